@@ -1,0 +1,8 @@
+"""The weekly work, in plain Python."""
+
+import os
+
+# These libraries read their switches once, on import, and every entry point passes through here first.
+os.environ.setdefault("MLFLOW_DISABLE_TELEMETRY", "true")
+os.environ.setdefault("DO_NOT_TRACK", "true")
+os.environ.setdefault("GX_ANALYTICS_ENABLED", "false")

@@ -1,0 +1,67 @@
+"""What a source provides: a parser for its files, and feeds that download them."""
+
+import datetime as dt
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from pydantic import BaseModel, ConfigDict
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from pipelines.sources.http import Client
+
+
+@dataclass(frozen=True)
+class RawFile:
+    """A reply or an imported file, unchanged. Parsers see nothing else, so the archive can be replayed."""
+
+    name: str
+    body: bytes
+
+
+class Section(BaseModel):
+    """One table of tocsin.toml."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+@dataclass(frozen=True)
+class Window:
+    """The days a feed is asked for. `since` is the newest date it has delivered, or None at first."""
+
+    today: dt.date
+    since: dt.date | None
+
+
+@dataclass(frozen=True)
+class Feed:
+    """A live service. It is on when tocsin.toml has a `[feeds.NAME]` table, which `options` checks."""
+
+    options: type[Section]
+    fetch: "Callable[[Client, Any, Window], Iterator[RawFile]]"
+
+
+@dataclass(frozen=True)
+class Source:
+    """One kind of data, under the name that `tocsin import` takes.
+
+    `parse` returns a row for each cell that is not blank, or raises TocsinError for the whole file:
+
+    | location, variable | text that names the series |
+    | date | last day of the period; NaT if unreadable |
+    | days | length of the period: 1 or 7 |
+    | value | float; NaN if unreadable |
+    | released | the release date that the file states for the row, else NaT |
+    | line | where the cell stands in the file, from 1 |
+    | problem | empty, or why the cell belongs in quarantine, quoting it |
+
+    `reconcile` takes the rows that passed the gate and the stored facts known by then (the same first
+    five columns), and returns the rows to store. It may set `problem`, or refuse the file.
+    """
+
+    parse: "Callable[[RawFile], pd.DataFrame]"
+    usual_delay_days: int
+    feeds: Mapping[str, Feed] = field(default_factory=dict)
+    reconcile: "Callable[[pd.DataFrame, pd.DataFrame], pd.DataFrame] | None" = None
