@@ -1,0 +1,162 @@
+"""The one HTTP client: patient with a busy service, and bounded in time and size with a broken one."""
+
+import contextlib
+import datetime as dt
+import json
+import logging
+import time
+from collections.abc import Mapping
+from email.utils import parsedate_to_datetime
+from importlib.metadata import version
+from typing import Self
+
+import httpx
+import tenacity
+from pydantic import Field
+
+from models.errors import TocsinError
+from pipelines.sources.base import Section
+
+LONGEST_WAIT_SECONDS = 120
+PASSING_STATUSES = {408, 425, 429, 500, 502, 503, 504}
+
+log = logging.getLogger(__name__)
+# httpx logs each address whole, keys and passwords included.
+logging.getLogger("httpx").setLevel(logging.WARNING)
+
+
+class HttpOptions(Section):
+    timeout_seconds: float = Field(default=120, gt=0, le=3600)
+    retries: int = Field(default=4, ge=0, le=10)
+    backoff_seconds: float = Field(default=2, ge=0, le=LONGEST_WAIT_SECONDS)
+    seconds_between_requests: float = Field(default=1, ge=0, le=600)
+    max_megabytes: float = Field(default=200, gt=0, le=2000)
+
+
+class FetchError(TocsinError):
+    """A request failed. `status` is None when no reply came."""
+
+    def __init__(self, message: str, status: int | None = None) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+class PassingError(FetchError):
+    """A failure that another try may not meet."""
+
+    asked_to_wait = 0.0
+
+
+class Client:
+    def __init__(self, options: HttpOptions, contact: str) -> None:
+        self._options = options
+        self._last_request: dict[str, float] = {}
+        operator = " ".join(contact.split()) or "no contact given"
+        agent = f"Tocsin/{version('tocsin')} ({operator}) httpx/{httpx.__version__}"
+        self._http = httpx.Client(
+            headers={b"User-Agent": agent.encode(), b"Accept-Encoding": b"gzip"},
+            timeout=options.timeout_seconds,
+            follow_redirects=True,
+        )
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._http.close()
+
+    def fetch(
+        self, url: str, params: Mapping[str, str] | None = None, *, method: str = "GET", retry: bool = True
+    ) -> bytes:
+        """Return the body of a successful reply, or raise FetchError. Cookies last as long as the client."""
+        try:
+            address = httpx.URL(url).copy_merge_params(params) if params else httpx.URL(url)
+        except httpx.InvalidURL:
+            raise FetchError("A feed's address in the settings is not a valid URL.") from None
+        retrying = tenacity.Retrying(
+            retry=tenacity.retry_if_exception_type(PassingError),
+            stop=tenacity.stop_after_attempt(1 + self._options.retries if retry else 1),
+            wait=self._pause_before_retry,
+            reraise=True,
+        )
+        return retrying(self._try_once, method, address)
+
+    def _pause_before_retry(self, state: tenacity.RetryCallState) -> float:
+        error = state.outcome.exception() if state.outcome else None
+        backoff = tenacity.wait_exponential(self._options.backoff_seconds, max=LONGEST_WAIT_SECONDS)
+        log.warning("Try %d failed. %s", state.attempt_number, error)
+        return max(backoff(state), getattr(error, "asked_to_wait", 0.0))
+
+    def _try_once(self, method: str, address: httpx.URL) -> bytes:
+        self._pace(address.host)
+        shown = str(address.copy_with(username=None, password=None, query=None, fragment=None))
+        deadline = time.monotonic() + self._options.timeout_seconds
+        # "from None", because the errors of httpx can quote the whole address.
+        try:
+            with self._http.stream(method, address) as reply:
+                body = self._read(reply, shown, deadline)
+        except httpx.TimeoutException:
+            limit = self._options.timeout_seconds
+            raise PassingError(f"{shown} timed out after {limit:g} seconds (timeout_seconds).") from None
+        except (httpx.NetworkError, httpx.RemoteProtocolError, httpx.DecodingError) as error:
+            raise PassingError(f"{shown} could not be read: {error or type(error).__name__}.") from None
+        except (httpx.HTTPError, httpx.InvalidURL) as error:
+            raise FetchError(f"{shown} could not be requested: {type(error).__name__}.") from None
+        if not reply.is_success:
+            raise _refusal(reply, body, shown, address)
+        return body
+
+    def _pace(self, host: str) -> None:
+        if host in self._last_request:
+            due = self._last_request[host] + self._options.seconds_between_requests
+            time.sleep(max(0.0, due - time.monotonic()))
+        self._last_request[host] = time.monotonic()
+
+    def _read(self, reply: httpx.Response, shown: str, deadline: float) -> bytes:
+        limit = self._options.max_megabytes
+        body = bytearray()
+        for chunk in reply.iter_bytes():
+            body += chunk
+            if len(body) > limit * 1e6:
+                raise FetchError(f"{shown} sent more than {limit:g} MB (max_megabytes).")
+            # The time-out of httpx restarts with each byte, so it never stops a trickle.
+            if time.monotonic() > deadline:
+                raise httpx.ReadTimeout("too slow")
+        return bytes(body)
+
+
+def stated_error(body: bytes) -> str:
+    """Return the explanation in a JSON error reply, or nothing."""
+    with contextlib.suppress(ValueError, AttributeError, RecursionError):
+        reply = json.loads(body)
+        for key in ("reason", "detail", "message", "error"):
+            if isinstance(reply.get(key), str):
+                return " ".join(reply[key].split())[:200]
+    return ""
+
+
+def _refusal(reply: httpx.Response, body: bytes, shown: str, address: httpx.URL) -> FetchError:
+    status = reply.status_code
+    message = f"{shown} answered HTTP {status} {httpx.codes.get_reason_phrase(status)}".rstrip()
+    keys = [value for name, value in address.params.items() if name.lower().endswith(("key", "token"))]
+    reason = stated_error(body)
+    if reason and not any(secret and secret in reason for secret in [address.password, *keys]):
+        message += f": {reason.rstrip('.')}"
+    if status not in PASSING_STATUSES:
+        return FetchError(f"{message}.", status)
+    wait = _seconds_to_wait(reply.headers.get("Retry-After", ""))
+    if wait > LONGEST_WAIT_SECONDS:
+        return FetchError(f"{message}, and asks for a wait of {wait:.0f} seconds. Try again later.", status)
+    error = PassingError(f"{message}.", status)
+    error.asked_to_wait = wait
+    return error
+
+
+def _seconds_to_wait(retry_after: str) -> float:
+    if retry_after.isdecimal():
+        return float(retry_after)
+    try:
+        until = parsedate_to_datetime(retry_after)
+    except ValueError:
+        return 0.0
+    return (until.replace(tzinfo=until.tzinfo or dt.UTC) - dt.datetime.now(dt.UTC)).total_seconds()
