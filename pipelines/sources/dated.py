@@ -35,6 +35,7 @@ PLACES = [
     *("city", "area", "jurisdiction", "country", "geo", "location_name"),
 ]
 VALUES = ["value", "observation", "cases", "count", "ili", "admissions", "rate"]
+_YEARS = ["year", "年/Year", "Year 年"]
 _NUMBERED_LABELS = re.compile(
     r"(mmwr|iso|epi)?(year|month|day|week|yearweek)(code|no|number)?|id|index|row|unnamed\d+|indexlevel\d+"
 )
@@ -42,7 +43,7 @@ _MONTH = r"\d{4}[-/]\d\d?|\d\d?[-/]\d{4}|[A-Za-z]{3,9}[- ]\d{2,4}"
 
 
 def read_dated_table(file: RawFile) -> Table:
-    return read_table(file, [*DATES, *RELEASES, *PLACES, *VALUES, "year", "年/Year"])
+    return read_table(file, [*DATES, *RELEASES, *PLACES, *VALUES, *_YEARS])
 
 
 @dataclass(frozen=True)
@@ -61,9 +62,7 @@ class Dated:
         place = table.find(*PLACES)
         places = table.names(place) if place else pd.Series("", table.cells.index)
         places = places if (places != "").any() else pd.Series(EVERYWHERE, table.cells.index)
-        parts = [
-            table.find(*names) for names in (("year", "年/Year"), ("month", "月/Month"), ("day", "日/Day"))
-        ]
+        parts = [table.find(*names) for names in (_YEARS, ("month", "月/Month"), ("day", "日/Day"))]
         if all(parts) and not table.find("date"):
             year, month, day = (table.cells[part].str.removesuffix(".0") for part in parts)
             written = year + "-" + month + "-" + day
@@ -81,12 +80,12 @@ class Dated:
         table = self.table
         labels = {*self.label_columns, table.find(*RELEASES), *table.unnamed}
         dates = set(map(header_key, DATES))
+        sample = replace(table, cells=table.cells.iloc[:: 1 + len(table.cells) // 5000])
         found = []
         for column in table.columns:
             key = header_key(column)
             if column in labels or key in dates or _NUMBERED_LABELS.fullmatch(key):
                 continue
-            sample = replace(table, cells=table.cells[[column]].iloc[:: 1 + len(table.cells) // 5000])
             values, blank = _values(sample, column, words or {})
             if not blank.all() and values[~blank].notna().mean() >= 0.5:
                 found.append(column)

@@ -13,7 +13,7 @@ from models.errors import TocsinError
 from pipelines.sources.base import RawFile, Section, Window
 from pipelines.sources.dated import Dated
 from pipelines.sources.http import Client
-from pipelines.sources.tables import Table
+from pipelines.sources.tables import Table, header_key
 
 CLINIC_RATE = ("ILI_GOPC", "ILI_FMC")
 _WORDS = {"temporarily suspended": math.nan}
@@ -49,7 +49,8 @@ def parse(table: Table) -> pd.DataFrame:
     if _is_excel_edition(table):
         table = _with_csv_header(table)
     dated = Dated.of(table).at("HK")
-    variables = {column: column.lower() for column in dated.numeric_columns(_WORDS)}
+    usual = {header_key(name): name for name in _EXCEL_COLUMNS}
+    variables = {name: usual.get(header_key(name), name).lower() for name in dated.numeric_columns(_WORDS)}
     variables |= {column: "clinic_rate" for name in CLINIC_RATE if (column := table.find(name))}
     return dated.facts(variables, days=7, words=_WORDS)
 

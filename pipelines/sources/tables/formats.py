@@ -125,7 +125,7 @@ def _workbook(name: str, body: bytes) -> list[Grid]:
     workbook = CalamineWorkbook.from_filelike(io.BytesIO(body))
     grids = []
     for title in workbook.sheet_names:
-        sheet = workbook.get_sheet_by_name(title)
+        sheet = workbook.get_sheet_by_name(title, load_merged_cells=False)
         _check_shape(name, sheet.total_height, sheet.total_width)
         rows = [[_typed_as_text(cell) for cell in row] for row in sheet.to_python(skip_empty_area=False)]
         grids.append(Grid(pd.DataFrame(rows, index=range(1, len(rows) + 1), dtype="str"), sheet=title))

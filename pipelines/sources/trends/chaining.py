@@ -9,7 +9,7 @@ from models.known import SERIES_KEY
 SHORTEST_BLOCK = 3
 CONTEXT = pd.Timedelta(weeks=26)
 FEWEST_WEEKS_OF_EVIDENCE = 8
-BUSY_SHARE = 0.95
+BUSY_SHARE = 0.9
 BUSY_LEVEL = 5
 
 
@@ -28,9 +28,8 @@ def _reconcile_term(rows: pd.DataFrame, stored: pd.Series) -> pd.DataFrame:
     earlier = stored.reindex(rows["date"]).set_axis(rows.index)
     if len(stored) and earlier.isna().all():
         raise TocsinError(
-            f"'{rows['variable'].iloc[0]}' ({rows['date'].min():%Y-%m-%d} to "
-            f"{rows['date'].max():%Y-%m-%d}) does not overlap the stored weeks ({stored.index.min():%Y-%m-%d} "
-            f"to {stored.index.max():%Y-%m-%d}), so their scales cannot be matched. Download a longer span."
+            f"The download of '{rows['variable'].iloc[0]}' ({_span(rows['date'])}) does not overlap the "
+            f"stored weeks ({_span(stored.index)}), so their scales cannot be matched. Export a longer span."
         )
     values = rows["value"]
     problem = rows["problem"] if "problem" in rows else pd.Series("", rows.index)
@@ -50,9 +49,15 @@ def _reconcile_term(rows: pd.DataFrame, stored: pd.Series) -> pd.DataFrame:
     )
 
 
+def _span(dates: pd.Series | pd.Index) -> str:
+    return f"{dates.min():%Y-%m-%d} to {dates.max():%Y-%m-%d}"
+
+
 def _false_zeros(download: pd.Series, stored: pd.Series) -> list[pd.Timestamp]:
     """A block is false when the term is nearly never zero around it, and is far from zero next to it."""
     zero = download == 0
+    if not zero.any():
+        return []
     whole = download.combine_first(stored)
     found: list[pd.Timestamp] = []
     for _, block in download[zero].groupby((~zero).cumsum()[zero]):
@@ -64,7 +69,8 @@ def _false_zeros(download: pd.Series, stored: pd.Series) -> list[pd.Timestamp]:
         # A term that was new at some time starts with true zeros, so weeks after the block do not suffice.
         if len(before) < FEWEST_WEEKS_OF_EVIDENCE:
             continue
-        busy = (pd.concat([before, after]) > 0).mean() >= BUSY_SHARE
+        # A seasonal term is busy all winter, but has true zeros in other summers too.
+        busy = min((pd.concat([before, after]) > 0).mean(), (around > 0).mean()) >= BUSY_SHARE
         if busy and before.tail(4).median() >= BUSY_LEVEL:
             found.extend(block.index)
     return found

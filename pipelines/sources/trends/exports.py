@@ -46,7 +46,7 @@ def _whole_weeks(name: str, days: pd.DataFrame) -> pd.DataFrame:
     """Average each Sunday-to-Saturday week. The part-weeks at either end of the file are left out."""
     unreadable, days = days[days["problem"] != ""], days[days["problem"] == ""]
     first, last = days["date"].min(), days["date"].max()
-    saturdays = days["date"] + pd.to_timedelta((5 - days["date"].dt.weekday) % 7, unit="D")
+    saturdays = days["date"] + pd.to_timedelta((5 - days["date"].dt.day_of_week) % 7, unit="D")
     weeks = (
         days.assign(day=days["date"], date=saturdays)
         .groupby([*SERIES_KEY, "date", "released"], dropna=False, as_index=False)
