@@ -27,11 +27,11 @@ class ForecastOptions(BaseModel):
     )
 
     glm_components: int = Field(default=4, ge=0, le=50, description="Principal components of the covariates.")
-    lasso_penalty: float = Field(default=0.1, gt=0, le=1, description="L1 penalty on standardised data.")
+    lasso_penalty: float = Field(default=0.03, gt=0, le=1, description="L1 penalty on standardised data.")
     arima_search_weeks: int = Field(
-        default=13, ge=1, le=52, description="Weeks between searches for an order."
+        default=26, ge=1, le=52, description="Weeks between searches for an order."
     )
-    network_epochs: int = Field(default=50, ge=1, le=10_000, description="Passes over the window.")
+    network_epochs: int = Field(default=20, ge=1, le=10_000, description="Passes over the window.")
     network_learning_rate: float = Field(default=0.005, gt=0, le=1, description="Adam's step size.")
     network_weight_decay: float = Field(default=0.1, ge=0, le=10, description="L2 penalty on the weights.")
     bma_members: tuple[str, ...] = Field(

@@ -1,5 +1,6 @@
 """The table that the GLM, the LASSO and the network all learn from."""
 
+import functools
 from abc import abstractmethod
 from dataclasses import dataclass
 
@@ -45,6 +46,7 @@ class Regression(PointModel):
         return (place.values[-1] + place.offset) * np.exp(change.clip(lowest, highest)) - place.offset
 
 
+@functools.lru_cache(256)
 def _design(place: Place) -> Design:
     rows = np.arange(LAGS - 1, len(place.values))
     logs = np.log(place.filled + place.offset)

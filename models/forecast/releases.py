@@ -1,5 +1,6 @@
 """Cuts a table of releases down to what one reference date may see."""
 
+import bisect
 import datetime as dt
 import functools
 
@@ -47,14 +48,13 @@ class Releases:
         """What was known at `day`. A series with no fresh release by then is completed from the first
         releases made up to `borrow_until`, so that history imported all at once can still be backtested.
         """
-        known, late = self._split(day)
+        known, late, _ = self._split(day)
         return known if late.empty else pd.concat([known, known_by(late, borrow_until)])
 
     def borrowing_ends(self, day: dt.date, borrow_until: dt.datetime) -> dt.datetime:
         """The earliest `borrow_until` that shows the same facts, so that later dates can share one view."""
-        times = self._split(day)[1]["known_at"].array
-        count = times.searchsorted(borrow_until, side="right")
-        return times[count - 1] if count else self.cutoff(day)
+        times = self._split(day)[2]
+        return times[bisect.bisect_right(times, borrow_until) - 1]
 
     def only_fresh(self, facts: pd.DataFrame, day: dt.date) -> pd.DataFrame:
         recent = facts["date"] >= pd.Timestamp(day - self._delay - self._fresh)
@@ -64,12 +64,13 @@ class Releases:
         """What was known at `day`, however old."""
         return known_by(self._ending_by(day, None), self.cutoff(day))
 
-    def _known_and_late(self, day: dt.date) -> tuple[pd.DataFrame, pd.DataFrame]:
+    def _known_and_late(self, day: dt.date) -> tuple[pd.DataFrame, pd.DataFrame, list[dt.datetime]]:
+        """Also the times, from the cutoff on, at which the late facts arrive."""
         facts = self._ending_by(day, self._span)
         known = known_by(facts, self.cutoff(day))
         fresh = facts["series"].isin(self.only_fresh(known, day)["series"])
         late = facts[facts["is_first"] & ~fresh & (facts["known_at"] > self.cutoff(day))]
-        return known, late.sort_values("known_at", kind="stable")
+        return known, late, [self.cutoff(day), *sorted(late["known_at"].unique())]
 
     def _ending_by(self, day: dt.date, span: dt.timedelta | None) -> pd.DataFrame:
         end, dates = pd.Timestamp(day - self._delay), self._facts["date"]

@@ -18,7 +18,7 @@ LONGEST_SILENCE = 4
 """A place whose reports are more weeks overdue than this gets no forecast."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Place:
     """One place's window, up to its last reported week."""
 
