@@ -1,0 +1,129 @@
+"""The typed contents of tocsin.toml."""
+
+import tomllib
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+from pydantic import BaseModel, Field, PositiveInt, ValidationError, field_validator
+
+from models.errors import TocsinError
+from models.forecast import MODELS
+from models.forecast.options import ForecastOptions
+from pipelines.sources import SOURCES, load_source
+from pipelines.sources.base import Section
+from pipelines.sources.http import HttpOptions
+
+Options = TypeVar("Options", bound=BaseModel)
+Port = Annotated[int, Field(ge=1, le=65535)]
+
+
+class Storage(Section):
+    warehouse: str | None = None
+    archive: str | None = None
+    mlflow: str | None = None
+
+
+class Server(Section):
+    airflow_port: Port = 8080
+    mlflow_port: Port = 5000
+    schedule: str = "0 6 * * 1"
+
+    @field_validator("schedule")
+    @classmethod
+    def is_cron(cls, schedule: str) -> str:
+        from croniter import croniter
+
+        if not croniter.is_valid(schedule):
+            raise ValueError("not a cron expression, such as '0 6 * * 1'")
+        return schedule
+
+
+class Quality(Section):
+    max_bad_share: float = Field(0.2, ge=0, le=1)
+    stale_after_days: dict[str, PositiveInt] = Field(default_factory=dict)
+
+    @field_validator("stale_after_days")
+    @classmethod
+    def names_sources(cls, limits: dict[str, int]) -> dict[str, int]:
+        require_among(limits, SOURCES)
+        return limits
+
+
+class Forecast(ForecastOptions):
+    target: str | None = None
+    models: tuple[str, ...] = tuple(MODELS)
+    contest_weeks: int = Field(26, ge=4, le=260)
+
+    @field_validator("models")
+    @classmethod
+    def names_models(cls, names: tuple[str, ...]) -> tuple[str, ...]:
+        require_among(names, MODELS)
+        return names
+
+
+class Settings(Section):
+    contact: str = Field("", pattern=r"^[ -~]*$")
+    simulated: bool = False
+    storage: Storage = Storage()
+    server: Server = Server()
+    http: HttpOptions = HttpOptions()
+    quality: Quality = Quality()
+    forecast: Forecast = Forecast()
+    feeds: dict[str, Any] = Field(default_factory=dict)
+
+    def stale_after_days(self, source: str) -> int:
+        """Illness counts are stale once the next release is overdue; the others a week or two behind."""
+        usual = {"ili": 7 * max(self.forecast.delay, 1) + 5, "trends": 16}.get(source, 10)
+        return self.quality.stale_after_days.get(source, usual)
+
+
+def require_among(names: Iterable[str], choices: Iterable[str]) -> None:
+    for name in names:
+        if name not in choices:
+            raise ValueError(f"'{name}' is not one of: {', '.join(choices)}")
+
+
+def read_settings(path: Path) -> Settings:
+    try:
+        written = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise TocsinError(f"{path} is not valid TOML in UTF-8: {error}") from error
+    settings = checked(Settings, written, f"{path}: ")
+    feeds = {name: feed_options(name, table, f"{path}: feeds.") for name, table in settings.feeds.items()}
+    return settings.model_copy(update={"feeds": feeds})
+
+
+def feed_options(name: str, table: Any, where: str) -> Section:
+    feeds = {name: feed for source in SOURCES for name, feed in load_source(source).feeds.items()}
+    if name not in feeds:
+        raise TocsinError(f"{where}{name}: unknown feed. Choose from: {', '.join(feeds)}.")
+    return checked(feeds[name].options, table, f"{where}{name}.")
+
+
+def checked(kind: type[Options], values: Any, where: str) -> Options:
+    """Name each wrong key, but never its value, which may be a secret."""
+    try:
+        return kind.model_validate(values)
+    except ValidationError as error:
+        faults = [
+            ".".join(map(str, fault["loc"]))
+            + ": "
+            + ("unknown key" if fault["type"] == "extra_forbidden" else fault["msg"])
+            for fault in error.errors()
+        ]
+        raise TocsinError(where + "; ".join(faults).replace("Value error, ", "")) from None
+
+
+def with_overrides(options: Options, assignments: Iterable[str]) -> Options:
+    """Apply `--set KEY=VALUE`, with values spelt as in tocsin.toml or as bare words."""
+    changes = {}
+    for assignment in assignments:
+        key, equals, text = assignment.partition("=")
+        if not equals:
+            raise TocsinError(f"--set takes KEY=VALUE, not '{assignment}'.")
+        try:
+            changes[key.strip()] = tomllib.loads(f"value = {text}")["value"]
+        except tomllib.TOMLDecodeError:
+            changes[key.strip()] = text
+    return checked(type(options), options.model_dump() | changes, "--set ")

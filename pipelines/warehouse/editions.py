@@ -1,0 +1,82 @@
+"""Publishing. A result is an edition, written whole in one transaction and never changed."""
+
+import datetime as dt
+from collections.abc import Collection, Mapping
+from dataclasses import asdict, dataclass
+
+import pandas as pd
+import sqlalchemy as sa
+
+from pipelines import clock
+from pipelines.warehouse.database import Warehouse, insert_frame
+from pipelines.warehouse.schema import edition_loads, editions, stale_products
+
+
+@dataclass(frozen=True)
+class Edition:
+    product: str
+    as_of: dt.date
+    digest: str
+    run_id: str
+    model_version: int
+    method: str
+    notes: str
+    simulated: bool
+
+
+@dataclass(frozen=True)
+class Publication:
+    edition_id: int
+    is_new: bool
+    is_current: bool
+
+
+def publish(
+    warehouse: Warehouse,
+    edition: Edition,
+    load_ids: Collection[int],
+    results: Mapping[sa.Table, pd.DataFrame],
+) -> Publication:
+    """Show this edition for its date. One that was stored before, say ahead of a wrong load, is reused."""
+    same_date = (editions.c.product == edition.product) & (editions.c.as_of == edition.as_of)
+    with warehouse.writing() as connection:
+        stored = connection.scalar(
+            sa.select(editions.c.id).where(same_date, editions.c.digest == edition.digest)
+        )
+        edition_id = stored or add_edition(connection, edition, load_ids, results)
+        connection.execute(editions.update().where(same_date).values(shown=editions.c.id == edition_id))
+        connection.execute(
+            stale_products.delete().where(
+                stale_products.c.product == edition.product, stale_products.c.as_of <= edition.as_of
+            )
+        )
+        return Publication(
+            edition_id, stored is None, newest_as_of(connection, edition.product) == edition.as_of
+        )
+
+
+def add_edition(
+    connection: sa.Connection,
+    edition: Edition,
+    load_ids: Collection[int],
+    results: Mapping[sa.Table, pd.DataFrame],
+) -> int:
+    row = editions.insert().values(**asdict(edition), shown=False, published_at=clock.now())
+    edition_id = connection.execute(row.returning(editions.c.id)).scalar_one()
+    for table, rows in {edition_loads: pd.DataFrame({"load_id": list(load_ids)}), **results}.items():
+        insert_frame(connection, table, rows.assign(edition_id=edition_id))
+    return edition_id
+
+
+def newest_as_of(connection: sa.Connection, product: str) -> dt.date | None:
+    return connection.scalar(sa.select(sa.func.max(editions.c.as_of)).where(editions.c.product == product))
+
+
+def mark_stale(warehouse: Warehouse, product: str, as_of: dt.date, reason: str) -> None:
+    """Mark the product's current result as out of date, unless this run is older than it."""
+    own_row = stale_products.c.product == product
+    with warehouse.writing() as connection:
+        marked = connection.scalar(sa.select(stale_products.c.as_of).where(own_row))
+        if as_of >= max(newest_as_of(connection, product) or as_of, marked or as_of):
+            connection.execute(stale_products.delete().where(own_row))
+            connection.execute(stale_products.insert().values(product=product, as_of=as_of, reason=reason))

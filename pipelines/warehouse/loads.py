@@ -1,0 +1,108 @@
+"""Adding and retracting loads, in any order, so that each date keeps what was known then."""
+
+import io
+from typing import Any
+
+import pandas as pd
+import sqlalchemy as sa
+
+from models.errors import TocsinError
+from models.known import known_by
+from pipelines.sources import load_source
+from pipelines.warehouse.database import insert_frame
+from pipelines.warehouse.facts import changes, read_releases
+from pipelines.warehouse.schema import load_contents, loads, observations
+
+
+def add_load(connection: sa.Connection, **columns: Any) -> int:
+    return connection.execute(loads.insert().values(columns).returning(loads.c.id)).scalar_one()
+
+
+def get_load(connection: sa.Connection, load_id: int) -> sa.Row:
+    load = connection.execute(sa.select(loads).where(loads.c.id == load_id)).one_or_none()
+    if load is None:
+        raise TocsinError(f"There is no load {load_id}. `tocsin export loads` lists them.")
+    return load
+
+
+def on_stored_scale(source: str, rows: pd.DataFrame, stored: pd.DataFrame) -> pd.DataFrame:
+    """Let the source fit its rows to what was known when they were."""
+    reconcile = load_source(source).reconcile
+    if reconcile is None or rows.empty:
+        return rows
+    return reconcile(rows, known_by(stored, rows["known_at"].max()))
+
+
+def statements(rows: pd.DataFrame, load: sa.Row) -> pd.DataFrame:
+    """A value with an estimated release was also true on arrival, whatever is loaded in between."""
+    rows = rows[rows["problem"] == ""].assign(source=load.source, load_id=load.id)
+    on_arrival = rows[rows["known_at_estimated"]].assign(known_at=load.arrived_at, known_at_estimated=False)
+    return pd.concat([rows, on_arrival], ignore_index=True)
+
+
+def store_contents(
+    connection: sa.Connection, load_id: int, rows: pd.DataFrame, stored: pd.DataFrame
+) -> pd.DataFrame:
+    """Store a load's checked rows, and return the changes that they make to `stored`."""
+    describe = loads.update().where(loads.c.id == load_id)
+    arrived_at = get_load(connection, load_id).arrived_at
+    connection.execute(
+        describe.values(
+            known_through=arrived_at if rows["known_at_estimated"].any() else rows["known_at"].max(),
+            variables=sorted(rows["variable"].unique()),
+            first_date=rows["date"].min().date(),
+            last_date=rows["date"].max().date(),
+        )
+    )
+    parquet = rows.to_parquet(index=False, compression="zstd")
+    connection.execute(load_contents.insert().values(load_id=load_id, parquet=parquet))
+    load = get_load(connection, load_id)
+    changed = changes(stored, statements(on_stored_scale(load.source, rows, stored), load))
+    insert_frame(connection, observations, changed)
+    if len(changed):
+        restate_later_loads(connection, load, changed["known_at"].min())
+    return changed
+
+
+def retract(connection: sa.Connection, load_id: int) -> sa.Row:
+    load = get_load(connection, load_id)
+    if load.status != "stored":
+        raise TocsinError(f"Load {load_id} ({load.name}) is {load.status}, so it has nothing to retract.")
+    own_rows = (observations.c.source == load.source) & (observations.c.load_id == load_id)
+    earliest = connection.scalar(sa.select(sa.func.min(observations.c.known_at)).where(own_rows))
+    connection.execute(observations.delete().where(own_rows))
+    connection.execute(loads.update().where(loads.c.id == load_id).values(status="retracted"))
+    if earliest is not None:
+        restate_later_loads(connection, load, earliest)
+    return load
+
+
+def restate_later_loads(connection: sa.Connection, cause: sa.Row, changed_at: pd.Timestamp) -> None:
+    """Later loads stored only their differences from a past that has now changed."""
+    query = sa.select(loads).where(
+        loads.c.source == cause.source,
+        loads.c.status == "stored",
+        loads.c.id != cause.id,
+        loads.c.known_through >= changed_at,
+        loads.c.last_date >= cause.first_date,
+    )
+    candidates = connection.execute(query.order_by(loads.c.known_through, loads.c.id))
+    later = [load for load in candidates if set(load.variables) & set(cause.variables)]
+    if not later:
+        return
+    connection.execute(observations.delete().where(observations.c.load_id.in_([load.id for load in later])))
+    stored = read_releases(connection, cause.source, variables={v for load in later for v in load.variables})
+    stated: list[pd.DataFrame] = []
+    for load in later:
+        parquet = connection.execute(
+            sa.select(load_contents.c.parquet).where(load_contents.c.load_id == load.id)
+        ).scalar_one()
+        rows = pd.read_parquet(io.BytesIO(parquet))
+        try:
+            rows = on_stored_scale(load.source, rows, pd.concat([stored, *stated], ignore_index=True))
+        except TocsinError as error:
+            raise TocsinError(
+                f"Load {load.id} ({load.name}) would no longer fit; retract it first. {error}"
+            ) from error
+        stated.append(statements(rows, load))
+    insert_frame(connection, observations, changes(stored, pd.concat(stated, ignore_index=True)))

@@ -1,0 +1,147 @@
+"""The warehouse's tables. Each change here needs a migration, which is also where views are defined."""
+
+from sqlalchemy import (
+    JSON,
+    Boolean,
+    Column,
+    Date,
+    DateTime,
+    Double,
+    ForeignKey,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+    UniqueConstraint,
+)
+
+metadata = MetaData()
+
+loads = Table(
+    "loads",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("source", Text, nullable=False),
+    Column("feed", Text),
+    Column("name", Text, nullable=False),
+    Column("sha256", Text, index=True),
+    Column("run_id", Text),
+    Column("arrived_at", DateTime, nullable=False),
+    Column("stated_known_at", Date),
+    Column("known_through", DateTime),
+    Column("status", Text, nullable=False),  # stored, retracted, rejected, or failed for a download
+    Column("message", Text),
+    Column("variables", JSON),
+    Column("first_date", Date),
+    Column("last_date", Date),
+)
+
+# A load's rows as they passed the gate, in Parquet. `observations` keeps only what each load changed,
+# and is worked out again from these when an earlier load is added or retracted.
+load_contents = Table(
+    "load_contents",
+    metadata,
+    Column("load_id", ForeignKey("loads.id"), primary_key=True),
+    Column("parquet", LargeBinary, nullable=False),
+)
+
+# How far a feed has delivered without a failure. With new options, such as a search term, it starts over.
+feed_progress = Table(
+    "feed_progress",
+    metadata,
+    Column("feed", Text, primary_key=True),
+    Column("options_digest", Text, nullable=False),
+    Column("delivered_through", Date),
+)
+
+observations = Table(
+    "observations",
+    metadata,
+    Column("source", Text, primary_key=True),
+    Column("variable", Text, primary_key=True),
+    Column("location", Text, primary_key=True),
+    Column("date", Date, primary_key=True),
+    Column("known_at", DateTime, primary_key=True),
+    Column("load_id", ForeignKey("loads.id"), primary_key=True),
+    Column("days", Integer, nullable=False),
+    Column("value", Double, nullable=False),
+    Column("known_at_estimated", Boolean, nullable=False),
+    sqlite_with_rowid=False,
+)
+
+quarantine = Table(
+    "quarantine",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("load_id", ForeignKey("loads.id"), nullable=False, index=True),
+    Column("line", Integer),
+    Column("location", Text),
+    Column("variable", Text),
+    Column("date", Text),
+    Column("value", Double),
+    Column("reason", Text, nullable=False),
+)
+
+health_checks = Table(
+    "health_checks",
+    metadata,
+    Column("as_of", Date, primary_key=True),
+    Column("source", Text, primary_key=True),
+    Column("location", Text, primary_key=True),
+    Column("variable", Text, primary_key=True),
+    Column("status", Text, nullable=False),
+    Column("latest_date", Date),
+    Column("gaps", Integer, nullable=False),
+    Column("jumps", Integer, nullable=False),
+    Column("quarantined", Integer, nullable=False),
+    Column("detail", Text, nullable=False),
+    Column("run_id", Text, nullable=False),
+    Column("simulated", Boolean, nullable=False),
+)
+
+editions = Table(
+    "editions",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("product", Text, nullable=False),
+    Column("as_of", Date, nullable=False),
+    Column("digest", Text, nullable=False),
+    Column("shown", Boolean, nullable=False),
+    Column("run_id", Text, nullable=False),
+    Column("model_version", Integer, nullable=False),
+    Column("method", Text, nullable=False),
+    Column("notes", Text, nullable=False),
+    Column("simulated", Boolean, nullable=False),
+    Column("published_at", DateTime, nullable=False),
+    UniqueConstraint("product", "as_of", "digest", name="one_edition_a_key"),
+)
+
+edition_loads = Table(
+    "edition_loads",
+    metadata,
+    Column("edition_id", ForeignKey("editions.id"), primary_key=True),
+    Column("load_id", ForeignKey("loads.id"), primary_key=True),
+)
+
+stale_products = Table(
+    "stale_products",
+    metadata,
+    Column("product", Text, primary_key=True),
+    Column("as_of", Date, nullable=False),
+    Column("reason", Text, nullable=False),
+)
+
+forecast_rows = Table(
+    "forecast_rows",
+    metadata,
+    Column("edition_id", ForeignKey("editions.id"), nullable=False, index=True),
+    Column("reference_date", Date, nullable=False),
+    Column("target", Text, nullable=False),
+    Column("horizon", Integer),
+    Column("target_end_date", Date),
+    Column("location", Text, nullable=False),
+    Column("output_type", Text, nullable=False),
+    Column("output_type_id", Text, nullable=False),
+    Column("value", Double, nullable=False),
+)
