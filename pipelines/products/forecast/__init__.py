@@ -1,0 +1,4 @@
+"""Weekly forecasts of illness counts."""
+
+PRODUCT = "influenza_forecast"
+MODEL = "forecast"

@@ -1,0 +1,101 @@
+"""
+### Weekly influenza forecast
+
+Loads illness counts and their covariates, checks them, holds a contest among the models in MLflow, and
+publishes the winner's forecast to the `forecasts` view.
+
+- A scheduled or plain manual run is **live**: it fetches, and its `as_of` is today.
+- A backfill, or a run given `as_of`, is a **replay**: it fetches nothing and sees only what was known then.
+- Running it again is always safe.
+
+**On call:** a red source alone is not urgent, since the forecast goes on with what is current. A red
+*check*, *train* or *publish* means no forecast this week. `tocsin status` shows the cause.
+"""
+
+import datetime as dt
+
+from airflow.sdk import Asset, CronTriggerTimetable, Param, dag, task
+
+from dags.common import DEFAULT_ARGS, TAGS, WEEKLY, replay, run_id, step
+from pipelines.clock import RunTime
+from pipelines.sources import SOURCES
+
+LOAD_DOC = """
+Archives, checks and stores {what}, from `inbox/{source}/` and from the feeds in tocsin.toml.
+Skipped when there are neither.
+
+**If it fails:** a service is down or a file was refused; the log's last lines say which. Stored data is
+untouched. Mend a refused file (see `inbox/{source}/rejected/`), put it back, and start a new run.
+"""
+
+
+def load(source: str) -> None:
+    from pipelines.collect import collect
+
+    with step() as home:
+        collect(home, source, run_id(), live=replay() is None)
+
+
+@task(task_display_name="Check freshness", trigger_rule="all_done")
+def check() -> str:
+    """Freezes the run's cutoff, and publishes `source_health`.
+
+    **If it fails:** the illness data is stale, and the last forecast stays, marked stale. See whether the
+    source has published; load the release, and start a new run.
+    """
+    from pipelines.products.forecast.inputs import current_inputs
+    from pipelines.quality.health import record_health
+
+    with step() as home:
+        time = RunTime.freeze(replay())
+        record_health(home, time, run_id())
+        current_inputs(home, time)
+    return time.cutoff.isoformat()
+
+
+@task(task_display_name="Train and compare models")
+def train(cutoff: str) -> int:
+    """Backtests each model on recent weeks, logs them to MLflow, and registers the best.
+
+    **If it fails:** one model's failure never causes this, so look at MLflow's database and the disk.
+    The champion and the published forecast are unchanged. Clear the task once that is mended.
+    """
+    from pipelines.products.forecast import weekly
+
+    with step() as home:
+        return weekly.train(home, RunTime.parse(cutoff))
+
+
+@task(task_display_name="Publish forecasts", outlets=[Asset("forecasts")])
+def publish(cutoff: str, version: int) -> int:
+    """Writes the version's forecast in one transaction, and makes that version champion.
+
+    **If it fails:** readers still see a whole earlier forecast. Look at the warehouse, then clear the task.
+    """
+    from pipelines.products.forecast import weekly
+
+    with step() as home:
+        return weekly.publish(home, RunTime.parse(cutoff), version, run_id())
+
+
+@dag(
+    description="Illness counts, weather and searches to a published forecast",
+    doc_md=__doc__,
+    schedule=CronTriggerTimetable(WEEKLY, timezone="UTC"),
+    start_date=dt.datetime(1990, 1, 1, tzinfo=dt.UTC),
+    max_active_runs=1,
+    default_args=DEFAULT_ARGS,
+    params={
+        "as_of": Param(None, type=["null", "string"], format="date", description="A past date to replay")
+    },
+    tags=TAGS,
+)
+def influenza_forecast() -> None:
+    cutoff = check()
+    for source, what in SOURCES.items():
+        doc = LOAD_DOC.format(source=source, what=what)
+        task(load, task_id=f"load_{source}", task_display_name=f"Load {what}", doc_md=doc)(source) >> cutoff
+    publish(cutoff, train(cutoff))
+
+
+influenza_forecast()

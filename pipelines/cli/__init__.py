@@ -1,0 +1,56 @@
+"""The `tocsin` command. Each command imports what it needs when it runs, which keeps `--help` quick."""
+
+import logging
+import os
+import sys
+
+import typer
+
+from models.errors import TocsinError
+from pipelines.cli import data, forecast, homes, running
+
+app = typer.Typer(
+    help="Tocsin: a weekly pipeline for epidemic intelligence.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (
+    homes.demo,
+    homes.init,
+    data.import_files,
+    data.retract,
+    running.run,
+    running.train,
+    running.up,
+):
+    app.command("import" if command is data.import_files else None)(command)
+for report in (homes.status, data.export, forecast.forecast, forecast.backtest):
+    app.command()(report)
+
+
+@app.callback()
+def choose_home(home: homes.HomeOption = None) -> None:
+    if home is not None:
+        os.environ["TOCSIN_HOME"] = str(home)
+
+
+class Progress(logging.StreamHandler):
+    def format(self, record: logging.LogRecord) -> str:
+        prefix = "" if record.levelno <= logging.INFO else f"{record.levelname.capitalize()}: "
+        return prefix + record.getMessage()
+
+
+def main() -> None:
+    for name in ("pipelines", "models"):
+        logger = logging.getLogger(name)
+        logger.setLevel(logging.INFO)
+        logger.handlers = [Progress()]
+        logger.propagate = False
+    try:
+        app()
+    except TocsinError as error:
+        sys.exit(f"Error: {' '.join(str(error).split())}")
+    except OSError as error:
+        sys.exit(f"Error: {error}")

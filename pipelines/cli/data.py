@@ -1,0 +1,71 @@
+"""Commands that move data in and out of the warehouse."""
+
+import logging
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from models.errors import TocsinError
+from pipelines.cli.homes import HomeOption
+from pipelines.cli.output import write_table
+from pipelines.sources import SOURCES, load_source
+
+log = logging.getLogger(__name__)
+
+
+def import_files(
+    source: Annotated[str, typer.Argument(help=f"One of: {', '.join(SOURCES)}.")],
+    files: Annotated[list[Path], typer.Argument(help="The source's own downloads, or dated tables.")],
+    known_at: Annotated[
+        str | None, typer.Option(metavar="DATE", help="When the files were released.")
+    ] = None,
+    home: HomeOption = None,
+) -> None:
+    """Archive, check and store files."""
+    from pipelines.clock import past_date
+    from pipelines.home import Home
+    from pipelines.ingest import ingest
+    from pipelines.sources.disk import read_file
+
+    opened = Home(home)
+    load_source(source)
+    day = None if known_at is None else past_date(known_at, "--known-at")
+    refused = 0
+    for path in files:
+        try:
+            ingest(opened, source, read_file(path), day)
+        except TocsinError as error:
+            if len(files) == 1:
+                raise
+            log.error("%s", error)
+            refused += 1
+    if refused:
+        raise TocsinError(f"{refused} of {len(files)} files were refused.")
+
+
+def retract(
+    load: Annotated[int, typer.Argument(help="Its number, from `tocsin export loads`.")],
+    home: HomeOption = None,
+) -> None:
+    """Withdraw a wrong load. The next run publishes a corrected edition."""
+    from pipelines.home import Home
+    from pipelines.warehouse import loads
+
+    with Home(home).warehouse.writing() as connection:
+        withdrawn = loads.retract(connection, load)
+    print(f"Retracted load {load}, {withdrawn.name}. The next run publishes without it.")
+
+
+def export(
+    view: Annotated[
+        str, typer.Argument(help="forecasts, source_health, loads, quarantine, or a source's name.")
+    ],
+    out: Annotated[Path | None, typer.Option(help="A .csv, .jsonl or .parquet file to write.")] = None,
+    home: HomeOption = None,
+) -> None:
+    """Print a published view, or a model's input table, as CSV."""
+    from pipelines.home import Home
+    from pipelines.warehouse.exports import read_export
+
+    write_table(read_export(Home(home).warehouse, view), out)

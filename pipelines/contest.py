@@ -1,0 +1,54 @@
+"""What a product hands to the registry, and the rule that picks the winner."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """One method, scored on the contest's held-out rows. `save` writes its refit on the newest data."""
+
+    name: str
+    method: str
+    params: Mapping[str, Any]
+    metrics: Mapping[str, float] = field(default_factory=dict)
+    figures: Mapping[str, Any] = field(default_factory=dict)
+    save: Callable[[Path], None] | None = None
+    failure: str | None = None
+
+
+@dataclass(frozen=True)
+class Contest:
+    """The lowest `metric` wins. The baseline comes first among the candidates, and so wins a tie."""
+
+    candidates: Sequence[Candidate]
+    metric: str
+    held_out: str
+    figures: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def baseline(self) -> Candidate:
+        return self.candidates[0]
+
+    def score(self, candidate: Candidate) -> float:
+        score = candidate.metrics.get(self.metric, math.nan)
+        return math.inf if math.isnan(score) else score
+
+    @property
+    def winner(self) -> Candidate:
+        return min(self.candidates, key=self.score)
+
+    def verdict(self, candidate: Candidate) -> str:
+        winner, score = self.winner, f"{self.metric} {self.score(candidate):.4g}"
+        if candidate.failure:
+            return f"Dropped: {candidate.failure}"
+        if math.isinf(self.score(winner)):
+            return "Nothing could be scored on so short a history, so the baseline stands."
+        if candidate is not winner:
+            return f"Lost: {score} against {self.score(winner):.4g} for {winner.name}."
+        if candidate is self.baseline:
+            return f"Won: nothing beat this baseline's {score}."
+        return f"Won: {score} against {self.score(self.baseline):.4g} for the baseline, {self.baseline.name}."

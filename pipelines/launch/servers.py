@@ -1,0 +1,156 @@
+"""Airflow and MLflow as child processes that listen on loopback alone."""
+
+import configparser
+import logging
+import os
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+
+import httpx
+import psutil
+from filelock import FileLock, Timeout
+
+from models.errors import TocsinError
+from pipelines.home import Home
+from pipelines.launch import DAGS
+from pipelines.launch.environment import HOST, USER, airflow_environment, home_secrets, prepare_airflow
+from pipelines.launch.scheduler import Scheduler
+
+log = logging.getLogger(__name__)
+
+START_SECONDS = 300
+STOP_SECONDS = 15
+# `airflow standalone` would also open log servers, on every interface.
+AIRFLOW_SERVICES = {"api-server": [], "scheduler": ["--skip-serve-logs"], "dag-processor": []}
+
+
+def airflow_lock(home: Home) -> FileLock:
+    """Held by whatever is using the home's Airflow database: the servers, or a run without them."""
+    return FileLock(home.path / "airflow.lock")
+
+
+def up_lock(home: Home) -> FileLock:
+    return FileLock(home.path / "up.lock")
+
+
+def is_up(home: Home) -> bool:
+    try:
+        with up_lock(home).acquire(blocking=False):
+            return False
+    except Timeout:
+        return True
+
+
+def mlflow_address(home: Home) -> str:
+    return home.mlflow_url if home.has_remote_mlflow else f"http://{HOST}:{home.settings.server.mlflow_port}"
+
+
+class Servers:
+    def __init__(self, home: Home) -> None:
+        self.home = home
+        self.processes: dict[str, subprocess.Popen] = {}
+
+    def start(self, name: str, arguments: list[str], environment: dict[str, str]) -> None:
+        with (self.home.logs / f"{name}.log").open("a") as output:
+            self.processes[name] = subprocess.Popen(
+                [sys.executable, "-m", *arguments],
+                env=environment,
+                cwd=self.home.path,
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=output,
+                start_new_session=True,
+            )
+
+    def require_alive(self) -> None:
+        for name, process in self.processes.items():
+            if process.poll() is not None:
+                raise TocsinError(f"{name} stopped. See {self.home.logs / name}.log.")
+
+    def wait_until(self, answers: Callable[[], object]) -> None:
+        deadline = time.monotonic() + START_SECONDS
+        while time.monotonic() < deadline:
+            self.require_alive()
+            with suppress(TocsinError, httpx.HTTPError):
+                answers()
+                return
+            time.sleep(1)
+        raise TocsinError(f"The servers were not ready after {START_SECONDS} s. See {self.home.logs}.")
+
+    def watch(self) -> None:
+        while True:
+            self.require_alive()
+            time.sleep(1)
+
+    def stop(self) -> None:
+        family = psutil.Process().children(recursive=True)
+        for process in self.processes.values():
+            process.terminate()
+        for straggler in psutil.wait_procs(family, STOP_SECONDS)[1]:
+            with suppress(psutil.NoSuchProcess):
+                straggler.kill()
+
+
+@contextmanager
+def serving(home: Home) -> Iterator[Servers]:
+    """Enter once the servers answer and the schedule is on; leaving stops them all."""
+    if is_up(home):
+        raise TocsinError(f"`tocsin up` is already running for {home.path}.")
+    require_free_port(home, "airflow_port")
+    servers = Servers(home)
+    with ExitStack() as stack:
+        stack.enter_context(airflow_lock(home))
+        stack.enter_context(up_lock(home))
+        stack.callback(servers.stop)
+        log.info("Starting Airflow and MLflow")
+        prepare_airflow(home)
+        if not home.has_remote_mlflow:
+            start_mlflow(home, servers)
+        for name, arguments in AIRFLOW_SERVICES.items():
+            servers.start(f"airflow-{name}", ["airflow", name, *arguments], airflow_environment(home))
+        if not home.has_remote_mlflow:
+            servers.wait_until(
+                lambda: httpx.get(f"{mlflow_address(home)}/health", trust_env=False).raise_for_status()
+            )
+        servers.wait_until(lambda: [Scheduler(home).unpause(dag_id) for dag_id in DAGS])
+        yield servers
+
+
+def require_free_port(home: Home, setting: str) -> None:
+    port = getattr(home.settings.server, setting)
+    try:
+        socket.create_server((HOST, port)).close()
+    except OSError:
+        raise TocsinError(
+            f"Port {port} is in use. Change server.{setting} in {home.settings_file}."
+        ) from None
+
+
+def start_mlflow(home: Home, servers: Servers) -> None:
+    require_free_port(home, "mlflow_port")
+    config = configparser.ConfigParser()
+    config["mlflow"] = {
+        "default_permission": "READ",
+        "database_uri": f"sqlite:///{home.path / 'mlflow_logins.db'}".replace("%", "%%"),
+        "admin_username": USER,
+        "auth_cache_ttl_seconds": "60",
+    }
+    config_file = home.path / "mlflow_logins.ini"
+    with config_file.open("w") as file:
+        config.write(file)
+    keys = home_secrets(home)
+    environment = os.environ | {
+        "MLFLOW_BACKEND_STORE_URI": home.mlflow_url,  # Not an argument, which other users could read.
+        "MLFLOW_AUTH_CONFIG_PATH": str(config_file),
+        "MLFLOW_AUTH_ADMIN_PASSWORD": keys["password"],
+        "MLFLOW_FLASK_SERVER_SECRET_KEY": keys["mlflow_session"],
+        "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false",
+    }
+    address = ["--host", HOST, "--port", str(home.settings.server.mlflow_port)]
+    servers.start(
+        "mlflow", ["mlflow", "server", *address, "--workers", "1", "--app-name", "basic-auth"], environment
+    )

@@ -1,0 +1,136 @@
+"""Everything that one week's forecast may see, read from the warehouse at the run's cutoff."""
+
+import datetime as dt
+from dataclasses import dataclass
+
+import pandas as pd
+import sqlalchemy as sa
+
+from models.errors import TocsinError
+from models.known import FACT_KEY, SERIES_KEY
+from pipelines.clock import RunTime
+from pipelines.digests import code_version, digest_of
+from pipelines.home import Home
+from pipelines.outcomes import NothingToDo
+from pipelines.products.forecast import PRODUCT
+from pipelines.products.forecast.target import choose_target
+from pipelines.quality.health import freshness, gaps_and_jumps
+from pipelines.warehouse.editions import mark_stale
+from pipelines.warehouse.facts import read_releases
+from pipelines.warehouse.schema import loads
+
+REQUIRED = "ili"
+OPTIONAL = ("weather", "trends", "pageviews")
+FACT_COLUMNS = [*FACT_KEY, "days", "value", "known_at"]
+# The contest's forecasts rest on errors of earlier ones, each with a window of its own.
+INNER_WEEKS = 260
+MOST_NAMED = 12
+
+
+class StaleInput(TocsinError):
+    """The required source has nothing current."""
+
+
+@dataclass(frozen=True)
+class Inputs:
+    target: str
+    reference_date: dt.date
+    places: list[str]
+    series: pd.DataFrame
+    covariates: pd.DataFrame
+    load_ids: list[int]
+    notes: list[str]
+    data_digest: str
+    key: str
+
+
+def current_inputs(home: Home, time: RunTime) -> Inputs:
+    """For the weekly run, which marks its last result stale when it cannot make a new one."""
+    try:
+        return read_inputs(home, time)
+    except StaleInput as error:
+        mark_stale(home.warehouse, PRODUCT, time.as_of, str(error))
+        raise
+
+
+def read_inputs(home: Home, time: RunTime) -> Inputs:
+    options = home.settings.forecast
+    since = time.as_of - dt.timedelta(weeks=options.window + options.contest_weeks + INNER_WEEKS)
+    with home.warehouse.reading() as connection:
+        target, places = target_places(home, connection, time)
+        series = read_releases(connection, REQUIRED, time.cutoff, [target])
+        optional = [current_covariates(home, connection, source, time, since) for source in OPTIONAL]
+    covariates = pd.concat([facts for facts, _ in optional], ignore_index=True)
+
+    current, stale = places[~places["is_stale"]], places[places["is_stale"]]
+    notes = [note for _, source_notes in optional for note in source_notes]
+    if len(stale):
+        notes.append(f"No forecast for stale places: {last_dates(stale, 'location')}.")
+    jumps = gaps_and_jumps(series.drop_duplicates(FACT_KEY, keep="last"), time.as_of).query("jumps > 0")
+    if len(jumps):
+        notes.append(f"Check the recent jump of {target} in {listed(list(jumps['location']))}.")
+
+    data_digest = digest_of(series[FACT_COLUMNS], covariates[FACT_COLUMNS])
+    return Inputs(
+        target=target,
+        reference_date=reference_date(current["latest_date"].max().date(), options.delay, time.as_of),
+        places=sorted(current["location"]),
+        series=series[FACT_COLUMNS],
+        covariates=covariates[FACT_COLUMNS],
+        load_ids=sorted({*series["load_id"], *covariates["load_id"]}),
+        notes=notes,
+        data_digest=data_digest,
+        key=digest_of(
+            str(time.as_of), data_digest, *notes, options, code_version("models", "pipelines/products")
+        ),
+    )
+
+
+def reference_date(latest_week: dt.date, delay: int, as_of: dt.date) -> dt.date:
+    """The delay after the newest week reported, but no later than the end of the run's own week."""
+    week_end = as_of + dt.timedelta(days=(latest_week - as_of).days % 7)
+    return min(latest_week + dt.timedelta(weeks=delay), week_end)
+
+
+def target_places(home: Home, connection: sa.Connection, time: RunTime) -> tuple[str, pd.DataFrame]:
+    """Return the variable to forecast and each place's freshness, if any place is current."""
+    series = freshness(home, connection, REQUIRED, time)
+    if series.empty:
+        if not connection.scalar(sa.select(sa.func.count()).where(loads.c.source == REQUIRED)):
+            raise NothingToDo("No illness data yet. Use `tocsin import ili FILE`, or turn on a feed.")
+        raise StaleInput(f"No illness data was known by {time.as_of}. See `tocsin export loads`.")
+    target = choose_target(series["variable"], home.settings.forecast.target)
+    places = series[series["variable"] == target]
+    if places["is_stale"].all():
+        raise StaleInput(
+            f"Illness data is stale at {time.as_of}: {target} ends on {places['latest_date'].max():%Y-%m-%d}. "
+            "Load a newer release, or replay an earlier week with --as-of."
+        )
+    return target, places
+
+
+def current_covariates(
+    home: Home, connection: sa.Connection, source: str, time: RunTime, since: dt.date
+) -> tuple[pd.DataFrame, list[str]]:
+    series = freshness(home, connection, source, time)
+    current, stale = series[~series["is_stale"]], series[series["is_stale"]]
+    facts = read_releases(connection, source, time.cutoff, set(current["variable"]), since)
+    facts = facts.merge(current[SERIES_KEY])
+    notes = []
+    if len(current):
+        notes.append(f"Current {source}: {listed(sorted(set(current['variable'])))}.")
+    if len(stale):
+        notes.append(f"Dropped stale {source}: {last_dates(stale, 'variable')}.")
+    # A search term may share its name with a weather variable.
+    return facts.assign(variable=f"{source}: " + facts["variable"]), notes
+
+
+def last_dates(series: pd.DataFrame, name: str) -> str:
+    ends = series.groupby(name)["latest_date"].max()
+    return listed([f"{label} (ends {end:%Y-%m-%d})" for label, end in ends.items()])
+
+
+def listed(names: list[str]) -> str:
+    """`source_health` has the whole list."""
+    more = f" and {len(names) - MOST_NAMED} more" if len(names) > MOST_NAMED else ""
+    return ", ".join(names[:MOST_NAMED]) + more

@@ -1,0 +1,60 @@
+"""`tocsin train forecast`: a contest outside the weekly run."""
+
+import ast
+from collections.abc import Sequence
+
+from mlflow.entities.model_registry import ModelVersion
+
+from models.errors import TocsinError
+from models.forecast import require_model
+from models.forecast.options import ForecastOptions
+from pipelines.clock import RunTime
+from pipelines.digests import digest_of
+from pipelines.home import Home
+from pipelines.products.forecast import MODEL
+from pipelines.products.forecast.contest import Entry, hold_contest
+from pipelines.products.forecast.inputs import read_inputs
+from pipelines.registry import Registry, Retrain
+from pipelines.settings import with_overrides
+
+# These define the held-out rows, so a trial that changed them could not be compared.
+CONTEST_RULES = ("horizons", "delay", "target", "contest_weeks", "models", "season_threshold")
+
+
+def train_on_request(
+    home: Home, time: RunTime, methods: Sequence[str], assignments: Sequence[str], promote: bool
+) -> ModelVersion:
+    """Set the methods asked for against the champion and the baseline. Publishes nothing."""
+    settings = home.settings.forecast
+    options = with_overrides(settings, assignments)
+    if fixed := [name for name in CONTEST_RULES if getattr(options, name) != getattr(settings, name)]:
+        raise TocsinError(f"--set {fixed[0]}: this defines the contest itself, so change it in tocsin.toml.")
+    entries = [named_entry(require_model(method), options, settings) for method in methods or settings.models]
+    inputs = read_inputs(home, time)
+    registry = Registry(home)
+    if champion := registry.champion(MODEL):
+        entries.insert(0, champion_entry(registry, champion, settings))
+    entries = list({entry.name: entry for entry in entries}.values())
+    names = {entry.name for entry in entries}
+    trial = "weekly" if names == set(settings.models) else digest_of(*sorted(names))
+    retrain = Retrain(MODEL, time.as_of, inputs.key, inputs.data_digest, trial)
+    version = registry.retrain(retrain, lambda: hold_contest(home, time, inputs, entries))
+    if promote:
+        registry.promote(version)
+    return version
+
+
+def named_entry(method: str, options: ForecastOptions, settings: ForecastOptions) -> Entry:
+    changes = [f"{name}={value}" for name, value in options if value != getattr(settings, name)]
+    return Entry(" ".join([method, *changes]), method, options)
+
+
+def champion_entry(registry: Registry, champion: ModelVersion, settings: ForecastOptions) -> Entry:
+    """The champion defends its place with its own settings, under today's rules."""
+    params = registry.params(champion)
+    own = {
+        name: ast.literal_eval(params[name])
+        for name in ForecastOptions.model_fields
+        if name in params and name not in CONTEST_RULES
+    }
+    return named_entry(champion.tags["method"], settings.model_copy(update=own), settings)

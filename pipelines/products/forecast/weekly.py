@@ -1,0 +1,53 @@
+"""The weekly forecast's last two steps: train, and publish."""
+
+import logging
+
+import pandas as pd
+
+from models.errors import TocsinError
+from pipelines.clock import RunTime
+from pipelines.home import Home
+from pipelines.products.forecast import MODEL, PRODUCT
+from pipelines.products.forecast.contest import Entry, hold_contest
+from pipelines.products.forecast.inputs import OPTIONAL, REQUIRED, current_inputs
+from pipelines.quality.health import failures
+from pipelines.registry import Registry, Retrain
+from pipelines.warehouse import editions
+from pipelines.warehouse.schema import forecast_rows
+
+log = logging.getLogger(__name__)
+
+
+def train(home: Home, time: RunTime) -> int:
+    """Hold the weekly contest, and return the winner's version number."""
+    inputs = current_inputs(home, time)
+    settings = home.settings.forecast
+    entries = [Entry(method, method, settings) for method in settings.models]
+    retrain = Retrain(MODEL, time.as_of, inputs.key, inputs.data_digest)
+    return int(Registry(home).retrain(retrain, lambda: hold_contest(home, time, inputs, entries)).version)
+
+
+def publish(home: Home, time: RunTime, version_number: int, run_id: str) -> int:
+    """Publish what the registered version predicts, then promote it. Returns the edition."""
+    inputs = current_inputs(home, time)
+    registry = Registry(home)
+    version = registry.version(MODEL, version_number)
+    if version.tags["key"] != inputs.key:
+        raise TocsinError("The data or settings changed after training. Start a new run.")
+    with home.warehouse.reading() as connection:
+        failed = [source for source in (REQUIRED, *OPTIONAL) if failures(connection, source, run_id)]
+    notes = [*inputs.notes, *(f"Loading {source} failed in this run." for source in failed)]
+    method, simulated = version.tags["method"], home.settings.simulated
+    edition = editions.Edition(
+        PRODUCT, time.as_of, inputs.key, run_id, version_number, method, " ".join(notes), simulated
+    )
+    forecasts = registry.predict(version, pd.DataFrame()).astype({"output_type_id": str})
+    publication = editions.publish(home.warehouse, edition, inputs.load_ids, {forecast_rows: forecasts})
+
+    for note in notes:
+        log.info("%s", note)
+    outcome = "Published" if publication.is_new else "Already published"
+    log.info("%s: %s as of %s, by %s", outcome, home.label(f"{inputs.target} forecasts"), time.as_of, method)
+    if publication.is_current:
+        registry.promote(version)
+    return publication.edition_id

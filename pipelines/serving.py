@@ -1,0 +1,23 @@
+"""The one pyfunc wrapper. A model version is a folder of data that Tocsin's installed code interprets."""
+
+import json
+import pkgutil
+from pathlib import Path
+from typing import Any
+
+from models.errors import TocsinError
+
+FORMAT = 1
+PREDICTORS = {"forecast": "pipelines.products.forecast.bundle:ForecastBundle"}
+
+
+def write_manifest(folder: Path, kind: str) -> None:
+    (folder / "manifest.json").write_text(json.dumps({"format": FORMAT, "kind": kind}))
+
+
+def _load_pyfunc(data_path: str) -> Any:
+    """MLflow calls this by name."""
+    manifest = json.loads((Path(data_path) / "manifest.json").read_text())
+    if manifest["format"] > FORMAT:
+        raise TocsinError("This model was registered by a newer Tocsin. Upgrade Tocsin to load it.")
+    return pkgutil.resolve_name(PREDICTORS[manifest["kind"]]).read(Path(data_path))
