@@ -5,11 +5,14 @@ import functools
 import hashlib
 import inspect
 import io
+import logging
 import warnings
 from collections.abc import Callable, MutableMapping
 from pathlib import Path
 
 import numpy as np
+
+log = logging.getLogger(__name__)
 
 Fit = Callable[..., np.ndarray]
 
@@ -38,14 +41,17 @@ class FitCache:
 
     def _stored(self, key: str) -> np.ndarray | None:
         """A damaged entry counts as a missing one."""
-        with contextlib.suppress(KeyError, ValueError, EOFError):
+        with contextlib.suppress(KeyError, ValueError, EOFError, OSError):
             return np.load(io.BytesIO(self._store[key]), allow_pickle=False)
         return None
 
     def _keep(self, key: str, result: np.ndarray) -> None:
         buffer = io.BytesIO()
         np.save(buffer, result, allow_pickle=False)
-        self._store[key] = buffer.getvalue()
+        try:
+            self._store[key] = buffer.getvalue()
+        except OSError as error:  # A full disk must not pass for a failed model.
+            log.warning("Could not keep a fit for next time: %s", error)
 
 
 def _key(fit: Fit, arrays: tuple[np.ndarray, ...], settings: dict[str, float]) -> str:

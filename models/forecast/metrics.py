@@ -16,7 +16,7 @@ def score(forecasts: pd.DataFrame, truth: pd.DataFrame, season_threshold: float)
     """
     rows = scored_rows(forecasts, truth, season_threshold)
     parts = {"": rows} | {f"_h{h}": rows[rows["horizon"] == h] for h in sorted(set(forecasts["horizon"]))}
-    scores = {}
+    scores: dict[str, float] = {}
     for suffix, part in parts.items():
         for scope, chosen, peaks in [
             ("", part, _peak_differences(part, ["horizon", "location"])),

@@ -1,0 +1,157 @@
+"""Forecasts and backtests of a user's own files, with no home."""
+
+import datetime as dt
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from models.errors import TocsinError
+from models.forecast.forecaster import Forecaster
+from models.forecast.metrics import score
+from models.forecast.options import ForecastOptions
+from models.known import FACT_KEY, SERIES_KEY, known_by
+from pipelines.products.forecast.target import choose_target
+from pipelines.sources import load_source
+from pipelines.sources.base import RawFile
+from pipelines.sources.covariates import parse_covariates
+
+Notify = Callable[[str], None]
+RELEASE_KEY = [*FACT_KEY, "known_at"]
+
+
+@dataclass(frozen=True)
+class Inputs:
+    series: pd.DataFrame
+    covariates: pd.DataFrame
+
+    @property
+    def target(self) -> str:
+        return self.series["variable"].iloc[0]
+
+    @property
+    def truth(self) -> pd.DataFrame:
+        return known_by(self.series, dt.datetime.max)
+
+
+def read_inputs(series: Path, covariates: Sequence[Path], variable: str | None, notify: Notify) -> Inputs:
+    return Inputs(_read_series(series, variable, notify), _read_covariates(covariates, notify))
+
+
+def next_reference_date(inputs: Inputs, options: ForecastOptions) -> tuple[dt.date, int]:
+    """The first date that sees the series' last week, and the days after it of the last release."""
+    day = inputs.series["date"].max().date() + dt.timedelta(weeks=options.delay)
+    return day, max(0, (inputs.series["known_at"].max().date() - day).days)
+
+
+def reference_dates(inputs: Inputs, start: dt.date, end: dt.date) -> list[dt.date]:
+    weekday = inputs.series["date"].dt.day_name().mode().iloc[0]
+    dates = [day.date() for day in pd.date_range(start, end) if day.day_name() == weekday]
+    if not dates:
+        raise TocsinError(f"The series' weeks end on {weekday}s, and there is none from {start} to {end}.")
+    return dates
+
+
+def forecast_dates(
+    inputs: Inputs,
+    options: ForecastOptions,
+    models: Sequence[str],
+    dates: Iterable[dt.date],
+    notify: Notify,
+    lead_days: int = 0,
+) -> dict[str, pd.DataFrame]:
+    """Each model's forecasts. A date or a model that gives none is skipped, with a notice."""
+    forecaster = Forecaster(inputs.series, inputs.covariates, options, lead_days=lead_days)
+    has_releases = inputs.series["released"].notna().any()
+    forecasts = defaultdict(list)
+    stale: dict[str, dt.date] = {}
+    seen: set[str] = set()
+    for day in dates:
+        if has_releases and not forecaster.is_fresh(day):
+            notify(f"Skipped {day}: there was no fresh release by then.")
+            continue
+        use = forecaster.covariate_use(day)
+        if newly_stale := [f"{name} (ends {end})" for name, end in use.stale.items() if name not in stale]:
+            notify(f"Stale at {day}, and left out: {', '.join(newly_stale)}.")
+        stale = use.stale
+        seen.update(use.used, use.stale)
+        for model in models:
+            try:
+                forecasts[model].append(forecaster.forecast(model, day))
+            except TocsinError as error:
+                notify(f"Skipped: {error}")
+    if not forecasts[models[0]]:
+        raise TocsinError(f"Model {models[0]} gave no forecast; the notices above say why.")
+    if unused := sorted(set(inputs.covariates.get("variable", [])) - seen):
+        notify(f"Not used, being for later dates or other places: {', '.join(unused)}.")
+    return {model: pd.concat(parts, ignore_index=True) for model, parts in forecasts.items() if parts}
+
+
+def compare(forecasts: dict[str, pd.DataFrame], truth: pd.DataFrame, season_threshold: float) -> pd.DataFrame:
+    """A row of scores for each model, on the dates and places that all of them forecast."""
+    keys = [table[["reference_date", "location"]].drop_duplicates() for table in forecasts.values()]
+    counts = pd.concat(keys).value_counts()
+    shared = counts[counts == len(keys)].index.to_frame(index=False)
+    scores = {
+        model: score(table.merge(shared), truth, season_threshold) for model, table in forecasts.items()
+    }
+    return pd.DataFrame(scores).T
+
+
+def _read_series(path: Path, variable: str | None, notify: Notify) -> pd.DataFrame:
+    rows = load_source("ili").parse(_raw(path))
+    if not rows.empty:
+        rows = rows[rows["variable"] == choose_target(rows["variable"], variable)]
+    negative = rows["value"].map("{:g} is negative".format)
+    rows = _usable(rows.assign(problem=rows["problem"].mask(rows["value"] < 0, negative)), path, notify)
+    if not (clash := _conflicts(rows)).empty:
+        lines = " and ".join(map(str, clash.merge(clash[RELEASE_KEY].head(1))["line"]))
+        raise TocsinError(
+            f"{path.name}, lines {lines}: different values for {clash['date'].iloc[0]:%Y-%m-%d}. "
+            "Keep one, or tell them apart with a location or as_of column."
+        )
+    return rows
+
+
+def _read_covariates(paths: Sequence[Path], notify: Notify) -> pd.DataFrame:
+    if not paths:
+        return pd.DataFrame()
+    rows = pd.concat(
+        [_usable(parse_covariates(_raw(path)), path, notify) for path in paths], ignore_index=True
+    )
+    coarser = rows["days"] > rows.groupby(SERIES_KEY)["days"].transform("min")
+    if coarser.any():
+        notify(f"Given both by day and by week, so only the days are used: {_names(rows[coarser])}.")
+    rows = rows[~coarser]
+    if not (clash := _conflicts(rows)).empty:
+        notify(f"Different values for one date, of which the last given is used: {_names(clash)}.")
+    return rows
+
+
+def _raw(path: Path) -> RawFile:
+    try:
+        return RawFile(path.name, path.read_bytes())
+    except OSError as error:
+        raise TocsinError(f"Cannot read {path}: {error.strerror}.") from error
+
+
+def _usable(rows: pd.DataFrame, path: Path, notify: Notify) -> pd.DataFrame:
+    bad = rows[rows["problem"] != ""]
+    if not bad.empty:
+        first = bad.iloc[0]
+        notify(f"{path.name}: left out {len(bad)} of {len(rows)} values. Line {first.line}: {first.problem}.")
+    if len(bad) == len(rows):
+        raise TocsinError(f"{path.name} has no usable value.")
+    rows = rows[rows["problem"] == ""]
+    return rows.assign(known_at=rows["released"].fillna(rows["date"]))
+
+
+def _conflicts(rows: pd.DataFrame) -> pd.DataFrame:
+    distinct = rows.drop_duplicates([*RELEASE_KEY, "value"])
+    return distinct[distinct.duplicated(RELEASE_KEY, keep=False)]
+
+
+def _names(rows: pd.DataFrame) -> str:
+    return ", ".join(sorted(set(rows["variable"])))
