@@ -1,7 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
 TORCH := $(shell grep '^torch==' requirements.txt)
-TORCH_INDEX ?= https://download.pytorch.org/whl/cpu
 
 .PHONY: install demo test lint lock
 
@@ -27,7 +26,7 @@ lint: install
 	$(BIN)/pip install --quiet $(shell grep '^uv==' requirements.txt)
 	test -z "$(TORCH)" || test "$$(uname)" != Linux \
 		|| $(BIN)/pip install --quiet --no-deps --no-index $(TORCH) 2>/dev/null \
-		|| $(BIN)/pip install --quiet --no-deps --index-url $(TORCH_INDEX) $(TORCH)
+		|| $(BIN)/uv pip install --quiet --python $(BIN)/python --no-deps --torch-backend cpu $(TORCH)
 	$(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode -r requirements.txt -e .
 	touch $@
 

@@ -29,6 +29,7 @@ untouched. Mend a refused file (see `inbox/{source}/rejected/`), put it back, an
 """
 
 
+@task
 def load(source: str) -> None:
     from pipelines.collect import collect
 
@@ -94,7 +95,10 @@ def influenza_forecast() -> None:
     cutoff = check()
     for source, what in SOURCES.items():
         doc = LOAD_DOC.format(source=source, what=what)
-        task(load, task_id=f"load_{source}", task_display_name=f"Load {what}", doc_md=doc)(source) >> cutoff
+        (
+            load.override(task_id=f"load_{source}", task_display_name=f"Load {what}", doc_md=doc)(source)
+            >> cutoff
+        )
     publish(cutoff, train(cutoff))
 
 

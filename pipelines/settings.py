@@ -40,7 +40,7 @@ class Server(Section):
 
 
 class Quality(Section):
-    max_bad_share: float = Field(0.2, ge=0, le=1)
+    max_bad_share: float = Field(default=0.2, ge=0, le=1)
     stale_after_days: dict[str, PositiveInt] = Field(default_factory=dict)
 
     @field_validator("stale_after_days")
@@ -53,7 +53,7 @@ class Quality(Section):
 class Forecast(ForecastOptions):
     target: str | None = None
     models: tuple[str, ...] = tuple(MODELS)
-    contest_weeks: int = Field(26, ge=4, le=260)
+    contest_weeks: int = Field(default=26, ge=4, le=260)
 
     @field_validator("models")
     @classmethod
@@ -63,7 +63,7 @@ class Forecast(ForecastOptions):
 
 
 class Settings(Section):
-    contact: str = Field("", pattern=r"^[ -~]*$")
+    contact: str = Field(default="", pattern=r"^[ -~]*$")
     simulated: bool = False
     storage: Storage = Storage()
     server: Server = Server()

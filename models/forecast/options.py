@@ -10,7 +10,7 @@ Horizon = Annotated[int, Field(ge=0, le=26)]
 
 
 class ForecastOptions(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, validate_default=True)
 
     horizons: tuple[Horizon, ...] = Field(
         default=(0, 1, 2, 3), min_length=1, description="Weeks after the reference date to forecast."

@@ -29,7 +29,7 @@ def flu_express(today: dt.date) -> RawFile:
     table = pd.DataFrame(
         {
             "Year": rate.index.year,
-            "Week": (rate.index.dayofyear - 1) // 7 + 1,
+            "Week": (rate.index.day_of_year - 1) // 7 + 1,
             "From": (rate.index - pd.Timedelta(days=6)).strftime("%d/%m/%Y"),
             "To": rate.index.strftime("%d/%m/%Y"),
             "ILI_FMC": rate.astype(str).to_numpy(),

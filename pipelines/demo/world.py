@@ -19,7 +19,7 @@ def noise(name: str, size: int, memory: float = 0.0) -> np.ndarray:
 
 def weather(until: dt.date) -> pd.DataFrame:
     days = pd.date_range(START, until)
-    summer = -np.cos(2 * np.pi * (days.dayofyear.to_numpy() - 20) / 365.25)
+    summer = -np.cos(2 * np.pi * (days.day_of_year.to_numpy() - 20) / 365.25)
     warmth, damp = noise("warmth", len(days), 0.8), noise("damp", len(days), 0.6)
     mean = 23.5 + 6 * summer + 1.5 * warmth
     humidity = np.clip(77 + 4 * summer + 8 * damp, 30, 99)

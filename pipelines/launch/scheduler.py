@@ -10,6 +10,7 @@ import httpx
 
 from models.errors import TocsinError
 from pipelines.home import Home
+from pipelines.launch import DAGS
 from pipelines.launch.environment import USER, airflow_url, home_secrets
 
 log = logging.getLogger(__name__)
@@ -34,8 +35,9 @@ class Scheduler:
             cause = str(error).partition("\n")[0]
             raise TocsinError(f"Airflow at {self.url} did not answer as expected: {cause}") from error
 
-    def unpause(self, dag_id: str) -> None:
-        self.ask("PATCH", f"/api/v2/dags/{dag_id}", {"is_paused": False})
+    def unpause_all(self) -> None:
+        for dag_id in DAGS:
+            self.ask("PATCH", f"/api/v2/dags/{dag_id}", {"is_paused": False})
 
     def run(self, dag_id: str, as_of: dt.date | None) -> bool:
         """Trigger a run, report each task as it ends, and return whether the run succeeded."""

@@ -16,7 +16,6 @@ from filelock import FileLock, Timeout
 
 from models.errors import TocsinError
 from pipelines.home import Home
-from pipelines.launch import DAGS
 from pipelines.launch.environment import HOST, USER, airflow_environment, home_secrets, prepare_airflow
 from pipelines.launch.scheduler import Scheduler
 
@@ -116,7 +115,7 @@ def serving(home: Home) -> Iterator[Servers]:
             servers.wait_until(
                 lambda: httpx.get(f"{mlflow_address(home)}/health", trust_env=False).raise_for_status()
             )
-        servers.wait_until(lambda: [Scheduler(home).unpause(dag_id) for dag_id in DAGS])
+        servers.wait_until(lambda: Scheduler(home).unpause_all())
         yield servers
 
 

@@ -20,6 +20,7 @@ LOOK_BACK = dt.timedelta(weeks=104)
 RECENT = dt.timedelta(weeks=26)
 JUMP = 5
 FEWEST_EARLIER = 13
+MOST_LOGGED = 5
 
 
 def freshness(home: Home, connection: sa.Connection, source: str, time: RunTime) -> pd.DataFrame:
@@ -46,13 +47,13 @@ def gaps_and_jumps(facts: pd.DataFrame, as_of: dt.date) -> pd.DataFrame:
     return found[facts["date"] > pd.Timestamp(as_of - RECENT)].groupby(SERIES_KEY, as_index=False).sum()
 
 
-def quarantine_counts(connection: sa.Connection, source: str) -> pd.DataFrame:
+def quarantine_counts(connection: sa.Connection, source: str, time: RunTime) -> pd.DataFrame:
     """A source that sends the same bad cell each week has one bad cell."""
     series = [quarantine.c.location, quarantine.c.variable]
     cells = (
         sa.select(*series, quarantine.c.date, quarantine.c.reason)
         .join(loads)
-        .where(loads.c.source == source, loads.c.status == "stored")
+        .where(loads.c.source == source, loads.c.status == "stored", loads.c.known_from <= time.cutoff)
         .distinct()
     )
     return read_frame(connection, cells).groupby(SERIES_KEY).size().reset_index(name="quarantined")
@@ -71,7 +72,7 @@ def assess(home: Home, connection: sa.Connection, source: str, time: RunTime) ->
     recent = read_releases(connection, source, time.cutoff, set(series["variable"]), time.as_of - LOOK_BACK)
     for counts in (
         gaps_and_jumps(known_by(recent, time.cutoff), time.as_of),
-        quarantine_counts(connection, source),
+        quarantine_counts(connection, source, time),
     ):
         series = series.merge(counts, on=SERIES_KEY, how="left")
     counted = ["gaps", "jumps", "quarantined"]
@@ -93,27 +94,30 @@ def describe(series: pd.Series) -> str:
     return "; ".join(text for text, applies in findings.items() if applies)
 
 
+def findings(home: Home, connection: sa.Connection, source: str, time: RunTime, run_id: str) -> list[dict]:
+    series = assess(home, connection, source, time)
+    if len(series):
+        log.info("%s: %d series, %d of them stale", source, len(series), series["is_stale"].sum())
+    for row in series[series["gaps"] + series["jumps"] > 0].head(MOST_LOGGED).itertuples():
+        log.warning("%s, %s in %s: %s", source, row.variable, row.location, row.detail)
+    rows = series.assign(latest_date=series["latest_date"].dt.date).to_dict("records")
+    if messages := failures(connection, source, run_id):
+        failure = {"source": source, "status": "failed", "detail": " ".join(messages), "latest_date": None}
+        rows.append(
+            failure | {"location": EVERYWHERE, "variable": "", "gaps": 0, "jumps": 0, "quarantined": 0}
+        )
+    return rows
+
+
 def record_health(home: Home, time: RunTime, run_id: str) -> None:
-    """Publish this date's `source_health`, and log what needs a look."""
-    parts = []
+    """Publish this date's `source_health`, unless an earlier run found just the same."""
     with home.warehouse.reading() as connection:
-        for source in SOURCES:
-            series = assess(home, connection, source, time)
-            if len(series):
-                log.info("%s: %d series, %d of them stale", source, len(series), series["is_stale"].sum())
-                parts.append(series)
-            for row in series[series["detail"] != ""].itertuples():
-                log.debug("%s, %s in %s: %s", source, row.variable, row.location, row.detail)
-            if messages := failures(connection, source, run_id):
-                failed = {
-                    "location": EVERYWHERE,
-                    "variable": "",
-                    "status": "failed",
-                    "detail": " ".join(messages),
-                }
-                parts.append(pd.DataFrame([failed]).assign(source=source, gaps=0, jumps=0, quarantined=0))
+        rows = [row for source in SOURCES for row in findings(home, connection, source, time, run_id)]
+    compared = [column for column in health_checks.c if column.name not in ("as_of", "run_id", "simulated")]
+    same_date = health_checks.c.as_of == time.as_of
     with home.warehouse.writing() as connection:
-        connection.execute(health_checks.delete().where(health_checks.c.as_of == time.as_of))
-        for part in parts:
-            stamped = part.assign(as_of=time.as_of, run_id=run_id, simulated=home.settings.simulated)
-            insert_frame(connection, health_checks, stamped)
+        earlier = {tuple(row) for row in connection.execute(sa.select(*compared).where(same_date))}
+        if earlier != {tuple(row[column.name] for column in compared) for row in rows}:
+            connection.execute(health_checks.delete().where(same_date))
+            stamps = {"as_of": time.as_of, "run_id": run_id, "simulated": home.settings.simulated}
+            insert_frame(connection, health_checks, pd.DataFrame(rows).assign(**stamps))

@@ -47,7 +47,7 @@ def refuse_if_unlike_stored(rows: pd.DataFrame, known: pd.DataFrame) -> None:
     advice = "If the stored values are the wrong ones, retract their load first."
     calendars = [
         part[part["days"] == 7]
-        .assign(weekday=part["date"].dt.weekday)
+        .assign(weekday=part["date"].dt.day_of_week)
         .groupby(SERIES_KEY)["weekday"]
         .median()
         for part in (rows, known)

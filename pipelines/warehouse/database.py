@@ -85,12 +85,12 @@ def read_frame(connection: sa.Connection, query: sa.Select) -> pd.DataFrame:
     """Columns have the same types on either database, and when there are no rows."""
     rows = connection.execute(query)
     frame = pd.DataFrame(rows.all(), columns=list(rows.keys()))
-    kinds = [((sa.Date, sa.DateTime), "datetime64[us]"), (sa.Double, "float64"), (sa.Text, "str")]
+    kinds = {sa.Date: "datetime64[us]", sa.DateTime: "datetime64[us]", sa.Double: "float64", sa.Text: "str"}
     return frame.astype(
         {
             name: dtype
             for name, column in zip(frame.columns, query.selected_columns, strict=True)
-            for kind, dtype in kinds
+            for kind, dtype in kinds.items()
             if isinstance(column.type, kind)
         }
     )

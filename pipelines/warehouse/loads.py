@@ -48,6 +48,7 @@ def store_contents(
     arrived_at = get_load(connection, load_id).arrived_at
     connection.execute(
         describe.values(
+            known_from=rows["known_at"].min(),
             known_through=arrived_at if rows["known_at_estimated"].any() else rows["known_at"].max(),
             variables=sorted(rows["variable"].unique()),
             first_date=rows["date"].min().date(),

@@ -29,6 +29,7 @@ loads = Table(
     Column("run_id", Text),
     Column("arrived_at", DateTime, nullable=False),
     Column("stated_known_at", Date),
+    Column("known_from", DateTime),
     Column("known_through", DateTime),
     Column("status", Text, nullable=False),  # stored, retracted, rejected, or failed for a download
     Column("message", Text),

@@ -53,7 +53,7 @@ class ForecastBundle:
         if not {"date", "location", "value"} <= set(news.columns):
             raise TocsinError("New observations need the columns date, location and value.")
         news = news.assign(date=pd.to_datetime(news["date"], format="ISO8601"), variable=self.target, days=7)
-        if (news["date"].dt.weekday != self.reference_date.weekday()).any():
+        if (news["date"].dt.day_of_week != self.reference_date.weekday()).any():
             raise TocsinError(f"The weeks of this series end on a {self.reference_date:%A}.")
         reference_date = max(
             self.reference_date, news["date"].max().date() + dt.timedelta(weeks=self.options.delay)

@@ -15,12 +15,13 @@ from pipelines.outcomes import NothingToDo
 from pipelines.products.forecast import PRODUCT
 from pipelines.products.forecast.target import choose_target
 from pipelines.quality.health import freshness, gaps_and_jumps
+from pipelines.sources import SOURCES
 from pipelines.warehouse.editions import mark_stale
 from pipelines.warehouse.facts import read_releases
 from pipelines.warehouse.schema import loads
 
 REQUIRED = "ili"
-OPTIONAL = ("weather", "trends", "pageviews")
+OPTIONAL = [source for source in SOURCES if source != REQUIRED]
 FACT_COLUMNS = [*FACT_KEY, "days", "value", "known_at"]
 # The contest's forecasts rest on errors of earlier ones, each with a window of its own.
 INNER_WEEKS = 260

@@ -1,6 +1,7 @@
 """The pictures in a forecast's MLflow runs."""
 
 import math
+from typing import Any
 
 import pandas as pd
 from matplotlib import rc_context
@@ -12,7 +13,7 @@ from pipelines.contest import Contest
 BLUE, ORANGE, GREY = "#0072B2", "#E69F00", "#999999"
 MOST_PLACES = 4
 SHOWN = pd.Timedelta(weeks=60)
-STYLE = {"text.parse_math": False, "date.converter": "concise"}
+STYLE: Any = {"text.parse_math": False, "date.converter": "concise"}
 
 
 @rc_context(STYLE)

@@ -77,6 +77,7 @@ def upgrade() -> None:
         sa.Column("run_id", sa.Text(), nullable=True),
         sa.Column("arrived_at", sa.DateTime(), nullable=False),
         sa.Column("stated_known_at", sa.Date(), nullable=True),
+        sa.Column("known_from", sa.DateTime(), nullable=True),
         sa.Column("known_through", sa.DateTime(), nullable=True),
         sa.Column("status", sa.Text(), nullable=False),
         sa.Column("message", sa.Text(), nullable=True),

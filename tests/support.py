@@ -1,0 +1,74 @@
+"""Small inputs, and ways to look at a home, that many tests share."""
+
+import datetime as dt
+import io
+import os
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from pipelines.clock import RunTime
+from pipelines.ingest import ingest
+from pipelines.sources.base import RawFile
+from pipelines.warehouse.exports import read_export
+
+QUICK_SETTINGS = """
+[forecast]
+models = ["persistence", "lasso"]
+contest_weeks = 6
+error_weeks = 6
+"""
+TOCSIN = str(Path(sys.executable).with_name("tocsin"))
+
+
+def day(text):
+    return dt.date.fromisoformat(text)
+
+
+def at(text):
+    return RunTime.freeze(day(text))
+
+
+def wave(end="2025-03-15", weeks=130):
+    """A smooth yearly wave, which a regression follows far better than persistence does."""
+    dates = pd.date_range(end=end, periods=weeks, freq="7D")
+    phase = 2 * np.pi * dates.day_of_year.to_numpy() / 365.25
+    return pd.DataFrame({"date": dates, "value": np.exp(2 + np.sin(phase)).round(2)})
+
+
+def as_file(table, name="table.csv"):
+    return RawFile(name, (table if isinstance(table, str) else table.to_csv(index=False)).encode())
+
+
+def load(home, table, source="ili", known_at=None):
+    return ingest(home, source, as_file(table), known_at and day(known_at))
+
+
+def export(home, name):
+    return read_export(home.warehouse, name)
+
+
+def tocsin(home_path, *arguments, succeeds=True):
+    done = subprocess.run(
+        [TOCSIN, *map(str, arguments)],
+        env=os.environ | {"TOCSIN_HOME": str(home_path)},
+        capture_output=True,
+        text=True,
+        timeout=900,
+    )
+    assert "Traceback" not in done.stderr, done.stderr
+    assert (done.returncode == 0) == succeeds, done.stderr
+    return done
+
+
+def exported(home_path, view):
+    return pd.read_csv(io.StringIO(tocsin(home_path, "export", view).stdout))
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return server.getsockname()[1]
