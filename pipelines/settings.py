@@ -18,6 +18,12 @@ Options = TypeVar("Options", bound=BaseModel)
 Port = Annotated[int, Field(ge=1, le=65535)]
 
 
+def require_among(names: Iterable[str], choices: Iterable[str]) -> None:
+    for name in names:
+        if name not in choices:
+            raise ValueError(f"'{name}' is not one of: {', '.join(choices)}")
+
+
 class Storage(Section):
     warehouse: str | None = None
     archive: str | None = None
@@ -76,12 +82,6 @@ class Settings(Section):
         """Illness counts are stale once the next release is overdue; the others a week or two behind."""
         usual = {"ili": 7 * max(self.forecast.delay, 1) + 5, "trends": 16}.get(source, 10)
         return self.quality.stale_after_days.get(source, usual)
-
-
-def require_among(names: Iterable[str], choices: Iterable[str]) -> None:
-    for name in names:
-        if name not in choices:
-            raise ValueError(f"'{name}' is not one of: {', '.join(choices)}")
 
 
 def read_settings(path: Path) -> Settings:

@@ -98,7 +98,7 @@ def target_places(home: Home, connection: sa.Connection, time: RunTime) -> tuple
     series = freshness(home, connection, REQUIRED, time)
     if series.empty:
         if not connection.scalar(sa.select(sa.func.count()).where(loads.c.source == REQUIRED)):
-            raise NothingToDo("No illness data yet. Use `tocsin import ili FILE`, or turn on a feed.")
+            raise NothingToDo("No illness data yet: import some, or turn on a feed.")
         raise StaleInput(f"No illness data was known by {time.as_of}. See `tocsin export loads`.")
     target = choose_target(series["variable"], home.settings.forecast.target)
     places = series[series["variable"] == target]
