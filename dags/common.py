@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 log = logging.getLogger("pipelines")
 
 WEEKLY = os.environ.get("TOCSIN_SCHEDULE", "0 6 * * 1")
-TAGS = ["tocsin", *(["simulated"] if os.environ.get("TOCSIN_SIMULATED") else [])]
+LABEL = " (simulated)" if os.environ.get("TOCSIN_SIMULATED") else ""
 DEFAULT_ARGS: dict[str, Any] = {
     "owner": "tocsin",
     "retries": int(os.environ.get("TOCSIN_RETRIES", "2")),

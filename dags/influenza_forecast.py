@@ -16,7 +16,7 @@ import datetime as dt
 
 from airflow.sdk import Asset, CronTriggerTimetable, Param, dag, task
 
-from dags.common import DEFAULT_ARGS, TAGS, WEEKLY, replay, run_id, step
+from dags.common import DEFAULT_ARGS, LABEL, WEEKLY, replay, run_id, step
 from pipelines.clock import RunTime
 from pipelines.sources import SOURCES
 
@@ -80,6 +80,7 @@ def publish(cutoff: str, version: int) -> int:
 
 
 @dag(
+    dag_display_name=f"influenza_forecast{LABEL}",
     description="Illness counts, weather and searches to a published forecast",
     doc_md=__doc__,
     schedule=CronTriggerTimetable(WEEKLY, timezone="UTC"),
@@ -89,7 +90,7 @@ def publish(cutoff: str, version: int) -> int:
     params={
         "as_of": Param(None, type=["null", "string"], format="date", description="A past date to replay")
     },
-    tags=TAGS,
+    tags=["tocsin"],
 )
 def influenza_forecast() -> None:
     cutoff = check()

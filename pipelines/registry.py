@@ -83,7 +83,7 @@ class Registry:
             "data": "simulated" if self.home.settings.simulated else "real",
         }
         shared = {"data_digest": retrain.data_digest, "held_out": contest.held_out}
-        name = f"{retrain.as_of} {'retrain' if retrain.trial == 'weekly' else 'trial'}: {winner.name}"
+        name = f"{retrain.as_of} {winner.name}" + ("" if retrain.trial == "weekly" else ", a trial")
         with mlflow.start_run(experiment_id=experiment, run_name=self.home.label(name), tags=tags) as parent:
             self.describe(contest, winner, shared, contest.figures)
             for candidate in contest.candidates:

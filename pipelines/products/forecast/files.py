@@ -15,8 +15,8 @@ from models.forecast.options import ForecastOptions
 from models.known import FACT_KEY, SERIES_KEY, known_by
 from pipelines.products.forecast.target import choose_target
 from pipelines.sources import load_source
-from pipelines.sources.base import RawFile
 from pipelines.sources.covariates import parse_covariates
+from pipelines.sources.disk import read_file
 
 Notify = Callable[[str], None]
 RELEASE_KEY = [*FACT_KEY, "known_at"]
@@ -101,7 +101,7 @@ def compare(forecasts: dict[str, pd.DataFrame], truth: pd.DataFrame, season_thre
 
 
 def _read_series(path: Path, variable: str | None, notify: Notify) -> pd.DataFrame:
-    rows = load_source("ili").parse(_raw(path))
+    rows = load_source("ili").parse(read_file(path))
     if not rows.empty:
         rows = rows[rows["variable"] == choose_target(rows["variable"], variable)]
     negative = rows["value"].map("{:g} is negative".format)
@@ -119,7 +119,7 @@ def _read_covariates(paths: Sequence[Path], notify: Notify) -> pd.DataFrame:
     if not paths:
         return pd.DataFrame()
     rows = pd.concat(
-        [_usable(parse_covariates(_raw(path)), path, notify) for path in paths], ignore_index=True
+        [_usable(parse_covariates(read_file(path)), path, notify) for path in paths], ignore_index=True
     )
     coarser = rows["days"] > rows.groupby(SERIES_KEY)["days"].transform("min")
     if coarser.any():
@@ -128,13 +128,6 @@ def _read_covariates(paths: Sequence[Path], notify: Notify) -> pd.DataFrame:
     if not (clash := _conflicts(rows)).empty:
         notify(f"Different values for one date, of which the last given is used: {_names(clash)}.")
     return rows
-
-
-def _raw(path: Path) -> RawFile:
-    try:
-        return RawFile(path.name, path.read_bytes())
-    except OSError as error:
-        raise TocsinError(f"Cannot read {path}: {error.strerror}.") from error
 
 
 def _usable(rows: pd.DataFrame, path: Path, notify: Notify) -> pd.DataFrame:
