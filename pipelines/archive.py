@@ -5,10 +5,15 @@ import uuid
 
 import fsspec
 
+from models.errors import TocsinError
+
 
 class Archive:
     def __init__(self, url: str) -> None:
-        self.files, self.root = fsspec.url_to_fs(url)
+        try:
+            self.files, self.root = fsspec.url_to_fs(url)
+        except (ValueError, ImportError) as error:
+            raise TocsinError(f"storage.archive is not a usable location: {error}") from error
 
     def path(self, sha256: str) -> str:
         return f"{self.root}/{sha256[:2]}/{sha256}"

@@ -1,5 +1,6 @@
 """A source's weekly task: empty its inbox, then ask its live feeds."""
 
+import datetime as dt
 import logging
 import time
 from pathlib import Path
@@ -34,8 +35,9 @@ def collect(home: Home, source: str, run_id: str, live: bool) -> None:
         earlier_try = own_loads & (loads.c.run_id == run_id) & (loads.c.status == "failed")
         connection.execute(loads.update().where(earlier_try).values(run_id=None))
 
+    start = clock.now()
     for path in settled_files(home.inbox(source)):
-        take_from_inbox(home, source, path, run_id)
+        take_from_inbox(home, source, path, run_id, start)
     feeds = {name: feed for name, feed in load_source(source).feeds.items() if name in home.settings.feeds}
     reached = [download(home, source, name, feed, run_id) for name, feed in feeds.items() if live]
 
@@ -56,7 +58,7 @@ def settled_files(inbox: Path) -> list[Path]:
     return sorted(settled, key=lambda path: (before[path][0], path.name))
 
 
-def take_from_inbox(home: Home, source: str, path: Path, run_id: str) -> None:
+def take_from_inbox(home: Home, source: str, path: Path, run_id: str, start: dt.datetime) -> None:
     """The archive keeps the file. A refused one also moves to rejected/, where its owner can mend it."""
     try:
         file = read_file(path)
@@ -64,7 +66,7 @@ def take_from_inbox(home: Home, source: str, path: Path, run_id: str) -> None:
         record_failure(home, str(error), source=source, name=path.name, run_id=run_id)
         return
     try:
-        ingest(home, source, file, run_id=run_id)
+        ingest(home, source, file, run_id=run_id, batch_start=start)
     except TocsinError:
         (path.parent / "rejected").mkdir(exist_ok=True)
         path.replace(path.parent / "rejected" / path.name)
@@ -79,12 +81,12 @@ def download(home: Home, source: str, name: str, feed: Feed, run_id: str) -> boo
     with home.warehouse.reading() as connection:
         since = connection.scalar(sa.select(feed_progress.c.delivered_through).filter_by(**progress))
     log.info("Asking %s for %s", name, f"what followed {since}" if since else "its history")
-    all_stored = True
+    all_stored, start = True, clock.now()
     try:
         with Client(home.settings.http, home.settings.contact) as client:
-            for file in feed.fetch(client, options, Window(clock.now().date(), since)):
+            for file in feed.fetch(client, options, Window(start.date(), since)):
                 try:
-                    ingest(home, source, file, feed=name, run_id=run_id)
+                    ingest(home, source, file, feed=name, run_id=run_id, batch_start=start)
                 except TocsinError:  # It is on record as rejected, and the next file may be good.
                     all_stored = False
     except TocsinError as error:

@@ -37,6 +37,8 @@ class Home:
     @classmethod
     def create(cls, path: Path | None, settings_text: str) -> "Home":
         path = locate(path)
+        if set("%?#") & set(str(path)):
+            raise TocsinError(f"{path}: a home's path goes into database URLs, so it cannot hold %, ? or #.")
         if (path / SETTINGS_FILE).exists():
             raise TocsinError(f"{path} is already a home. Edit its {SETTINGS_FILE}, or name another folder.")
         if path.exists() and any(path.iterdir()):

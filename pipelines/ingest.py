@@ -16,8 +16,8 @@ from pipelines.quality import rows as checks
 from pipelines.sources import load_source
 from pipelines.sources.base import RawFile
 from pipelines.warehouse.database import insert_frame
-from pipelines.warehouse.facts import latest_dates, read_releases
-from pipelines.warehouse.loads import add_load, on_stored_scale, store_contents
+from pipelines.warehouse.facts import read_releases, stored_series
+from pipelines.warehouse.loads import add_load, on_stored_scale, share_series, store_contents
 from pipelines.warehouse.schema import loads, quarantine
 
 log = logging.getLogger(__name__)
@@ -45,8 +45,12 @@ def ingest(
     known_at: dt.date | None = None,
     feed: str | None = None,
     run_id: str | None = None,
+    batch_start: dt.datetime | None = None,
 ) -> int:
-    """Return the load that holds the file. A bad batch raises TocsinError, and changes no fact."""
+    """Return the load that holds the file. A bad batch raises TocsinError, and changes no fact.
+
+    Files given one `batch_start` count as one first load, so that a history may be split among them.
+    """
     parse = load_source(source).parse
     arrival = Arrival(source, file.name, home.archive.put(file.body), clock.now(), known_at, feed, run_id)
     with home.warehouse.reading() as connection:
@@ -55,7 +59,9 @@ def ingest(
     try:
         rows = check(home, arrival, parse(file))
         with home.warehouse.writing() as connection:
-            return earlier_copy(connection, arrival) or store(home, connection, arrival, rows)
+            return earlier_copy(connection, arrival) or store(
+                home, connection, arrival, rows, batch_start or arrival.arrived_at
+            )
     except TocsinError as error:
         message = str(error) if file.name in str(error) else f"{file.name}: {error}"
         with home.warehouse.writing() as connection:
@@ -67,8 +73,9 @@ def earlier_copy(connection: sa.Connection, arrival: Arrival) -> int | None:
     """A feed that sends a retracted file again does not undo the retraction; an import does."""
     settled = ["stored", "retracted"] if arrival.feed else ["stored"]
     same_file = (loads.c.source == arrival.source) & (loads.c.sha256 == arrival.sha256)
-    load = connection.execute(sa.select(loads).where(same_file, loads.c.status.in_(settled))).first()
-    if load is None:
+    copies = sa.select(loads).where(same_file, loads.c.status.in_(settled))
+    load = connection.execute(copies.order_by(loads.c.id.desc())).first()
+    if load is None or (load.status == "stored" and was_replaced(connection, load)):
         return None
     if arrival.stated_known_at not in (None, load.stated_known_at):
         log.warning(
@@ -77,6 +84,12 @@ def earlier_copy(connection: sa.Connection, arrival: Arrival) -> int | None:
     else:
         log.info("%s: unchanged since load %d", arrival.name, load.id)
     return load.id
+
+
+def was_replaced(connection: sa.Connection, load: sa.Row) -> bool:
+    """Whether another file for the same week followed it. Sent again, it then reverts a mistake."""
+    rivals = sa.select(loads).filter_by(source=load.source, status="stored", last_date=load.last_date)
+    return any(share_series(load, rival) for rival in connection.execute(rivals.where(loads.c.id > load.id)))
 
 
 def check(home: Home, arrival: Arrival, rows: pd.DataFrame) -> pd.DataFrame:
@@ -98,9 +111,8 @@ def check(home: Home, arrival: Arrival, rows: pd.DataFrame) -> pd.DataFrame:
     return rows
 
 
-def estimate_first_releases(connection: sa.Connection, arrival: Arrival, rows: pd.DataFrame) -> pd.DataFrame:
+def estimate_first_releases(rows: pd.DataFrame, arrival: Arrival, stored: pd.MultiIndex) -> pd.DataFrame:
     """The undated history of a new series is taken to have come out after the usual delay."""
-    stored = pd.MultiIndex.from_frame(latest_dates(connection, arrival.source, dt.datetime.max)[SERIES_KEY])
     is_new = ~pd.MultiIndex.from_frame(rows[SERIES_KEY]).isin(stored)
     usual = rows["date"] + pd.Timedelta(days=load_source(arrival.source).usual_delay_days)
     estimated = (
@@ -109,11 +121,15 @@ def estimate_first_releases(connection: sa.Connection, arrival: Arrival, rows: p
     return rows.assign(known_at=rows["known_at"].mask(estimated, usual), known_at_estimated=estimated)
 
 
-def store(home: Home, connection: sa.Connection, arrival: Arrival, rows: pd.DataFrame) -> int:
+def store(
+    home: Home, connection: sa.Connection, arrival: Arrival, rows: pd.DataFrame, batch_start: dt.datetime
+) -> int:
     load_id = add_load(connection, **asdict(arrival), status="stored")
     summary = "no values"
     if len(rows):
-        good = estimate_first_releases(connection, arrival, rows[rows["problem"] == ""])
+        good = estimate_first_releases(
+            rows[rows["problem"] == ""], arrival, stored_series(connection, arrival.source, batch_start)
+        )
         since = good["date"].min().date() - CONTEXT
         stored = read_releases(connection, arrival.source, variables=set(good["variable"]), since=since)
         scaled = on_stored_scale(arrival.source, good, stored)
@@ -123,6 +139,10 @@ def store(home: Home, connection: sa.Connection, arrival: Arrival, rows: pd.Data
         set_aside(connection, load_id, bad)
         revised = int(changed["is_revision"].sum())
         summary = f"{len(changed) - revised:,} new values, {revised:,} revised, {len(bad):,} quarantined"
+        is_estimate = good["known_at_estimated"].any()
+        summary += (
+            "; release dates estimated" if is_estimate else f"; known {good['known_at'].max():%Y-%m-%d}"
+        )
     connection.execute(loads.update().where(loads.c.id == load_id).values(message=summary))
     log.info("Load %d, %s: %s", load_id, home.label(arrival.name), summary)
     return load_id

@@ -15,6 +15,7 @@ import pandas as pd
 from filelock import FileLock
 from mlflow.entities.model_registry import ModelVersion
 
+from models.errors import TocsinError
 from pipelines.contest import Candidate, Contest
 from pipelines.home import Home
 
@@ -43,6 +44,8 @@ class Registry:
     def __init__(self, home: Home) -> None:
         self.home = home
         logging.getLogger("mlflow").setLevel(logging.ERROR)
+        if not home.mlflow_url.startswith(("http", "sqlite", "postgresql", "mysql")):
+            raise TocsinError("storage.mlflow must be the URL of an MLflow server or of a SQL database.")
         mlflow.set_tracking_uri(home.mlflow_url)
         mlflow.set_registry_uri(home.mlflow_url)
         self.lock = FileLock(home.path / "registry.lock", is_singleton=True)

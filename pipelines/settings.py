@@ -1,5 +1,6 @@
 """The typed contents of tocsin.toml."""
 
+import re
 import tomllib
 from collections.abc import Iterable
 from pathlib import Path
@@ -28,6 +29,15 @@ class Storage(Section):
     warehouse: str | None = None
     archive: str | None = None
     mlflow: str | None = None
+
+    @field_validator("warehouse", "archive", "mlflow")
+    @classmethod
+    def is_absolute(cls, place: str | None) -> str | None:
+        """A relative path would name another store in each folder that a command is run from."""
+        path = re.sub(r"^(sqlite:///|file://)", "", place or "/")
+        if "://" not in path and not path.startswith("/"):
+            raise ValueError("give a URL or an absolute path (SQLite: sqlite:////folder/file.db)")
+        return place
 
 
 class Server(Section):

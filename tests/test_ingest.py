@@ -3,6 +3,7 @@ import pytest
 
 from models.errors import TocsinError
 from models.known import known_by
+from pipelines.clock import now
 from pipelines.ingest import ingest
 from pipelines.sources.base import RawFile
 from pipelines.warehouse.loads import retract
@@ -53,10 +54,51 @@ def test_only_the_first_load_of_a_series_is_estimated(home):
 
 
 def test_an_old_release_imported_late_does_not_undo_a_newer_undated_one(home):
-    load(home, "date,value\n2025-03-01,2\n")
+    load(home, "date,value\n2025-03-01,2\n2025-03-08,3\n")
     load(home, "date,value\n2025-03-01,1\n", known_at="2025-03-07")
     assert known(home, "2025-03-08") == [1]
-    assert known(home, "2999-01-01") == [2]
+    assert known(home, "2999-01-01") == [2, 3]
+
+
+def test_a_dated_correction_outlasts_the_undated_history_before_it(home):
+    load(home, "date,value\n2025-03-01,2\n2025-03-08,3\n")
+    load(home, "date,value\n2025-03-01,1\n", known_at="2025-03-20")
+    assert known(home, "2999-01-01") == [1, 3]
+
+
+def test_a_source_can_revert_its_mistake_but_not_go_back_a_week(home):
+    right, wrong = "date,value\n2025-03-01,5.6\n", "date,value\n2025-03-01,56\n"
+    for release in (right, wrong, right):
+        load(home, release)
+    assert known(home, "2999-01-01") == [5.6]
+    for release in ("date,value\n2025-03-01,5.8\n2025-03-08,6\n", right):
+        load(home, release)
+    assert known(home, "2999-01-01") == [5.8, 6]
+
+
+def test_a_history_split_among_files_is_one_first_load(home):
+    start = now()
+    for part in (wave()[:60], wave()[60:]):
+        ingest(home, "ili", as_file(part), batch_start=start)
+    assert len(known(home, "2025-03-20")) == 130
+
+
+def test_a_week_dated_by_its_start_is_stored_by_its_end(home):
+    load(home, "Week beginning (Monday),cases\n2025-03-03,1\n2025-03-10,2\n")
+    assert export(home, "ili")["date"].dt.day.tolist() == [9, 16]
+
+
+@pytest.mark.parametrize(
+    ("source", "text", "cause"),
+    [
+        ("ili", "date,value,other\n2025-03-01,12.5,3\n2025-03-08,1", "stops in the middle"),
+        ("ili", "Category: All\n\nWeek,flu: (Peru)\n2025-03-02,5\n2025-03-09,6\n", "as `trends`"),
+        ("trends", "From,To,ILI_FMC\n23/02/2025,01/03/2025,7.2\n", "as `ili`"),
+    ],
+)
+def test_a_cut_file_or_another_sources_file_is_refused(home, source, text, cause):
+    with pytest.raises(TocsinError, match=cause):
+        load(home, text, source)
 
 
 def test_a_revision_is_a_new_row_and_can_be_retracted(home):

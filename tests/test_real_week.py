@@ -13,8 +13,8 @@ def test_a_week_in_hong_kong_from_the_sources_own_files(real_data, tmp_path):
     forecasts = exported(home, "forecasts")
     assert set(forecasts["target"]) >= {"clinic_rate"}
     notes = forecasts["notes"][0]
-    assert "Current weather: humidity, pressure, rainfall." in notes
-    assert "Current trends" in notes
+    assert "Used weather: humidity, pressure, rainfall." in notes
+    assert "Used trends" in notes
     assert "Dropped stale weather: sunshine (ends 2024-03-31), temperature_max (ends 2020-08-31)" in notes
 
     later = tmp_path / "later.csv"

@@ -19,6 +19,7 @@ from pipelines.settings import Forecast, with_overrides
         ("[feeds.chpp]", "feeds.chpp: unknown feed"),
         ("[feeds.chp]\nlink = 'x'", "feeds.chp.link: unknown key"),
         ("[feeds.open_meteo]\nlatitude = 22", "feeds.open_meteo.longitude"),
+        ("[storage]\nwarehouse = 'sqlite:///here.db'", "storage.warehouse: give a URL or an absolute"),
         ("[forecast", "not valid TOML"),
     ],
 )

@@ -23,7 +23,7 @@ def import_files(
     home: HomeOption = None,
 ) -> None:
     """Archive, check and store files."""
-    from pipelines.clock import past_date
+    from pipelines.clock import now, past_date
     from pipelines.home import Home
     from pipelines.ingest import ingest
     from pipelines.sources.disk import read_file
@@ -31,10 +31,10 @@ def import_files(
     opened = Home(home)
     load_source(source)
     day = None if known_at is None else past_date(known_at, "--known-at")
-    refused = 0
+    refused, start = 0, now()
     for path in files:
         try:
-            ingest(opened, source, read_file(path), day)
+            ingest(opened, source, read_file(path), day, batch_start=start)
         except TocsinError as error:
             if len(files) == 1:
                 raise
@@ -45,7 +45,7 @@ def import_files(
 
 
 def retract(
-    load: Annotated[int, typer.Argument(help="Its number, from `tocsin export loads`.")],
+    load: Annotated[int, typer.Argument(max=2**31 - 1, help="Its number, from `tocsin export loads`.")],
     home: HomeOption = None,
 ) -> None:
     """Withdraw a wrong load. The next run publishes a corrected edition."""

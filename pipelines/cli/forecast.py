@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from models.errors import TocsinError
 from models.forecast import BASELINE, DEFAULT_MODEL, MODELS, require_model
-from pipelines.cli.output import write_table
+from pipelines.cli.output import require_writable, write_table
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -100,8 +99,7 @@ def _settle(
     from models.forecast.options import ForecastOptions
     from pipelines.settings import checked, with_overrides
 
-    if out and (out.is_dir() or not out.parent.is_dir()):
-        raise TocsinError(f"--out must name a file in a folder that exists, not {out}.")
+    require_writable(out)
     options = checked(ForecastOptions, {"horizons": horizons, "delay": delay}, "--")
     names = [require_model(name) for name in dict.fromkeys(models or [DEFAULT_MODEL])]
     return with_overrides(options, overrides or []), names

@@ -12,20 +12,25 @@ if TYPE_CHECKING:
 SUFFIXES = (".csv", ".jsonl", ".parquet")
 
 
+def require_writable(out: Path | None) -> None:
+    if out is None:
+        return
+    if out.is_dir() or not out.parent.is_dir():
+        raise TocsinError(f"--out must name a file in a folder that exists, not {out}.")
+    if out.suffix.lower() not in ("", *SUFFIXES):
+        raise TocsinError(f"{out}: the name must end in one of {', '.join(SUFFIXES)}.")
+
+
 def write_table(frame: "pd.DataFrame", out: Path | None) -> None:
     """Write CSV to standard output, or the format that the file's name asks for."""
-    if out is None:
-        as_plain_text(frame).to_csv(sys.stdout, index=False)
-        return
-    suffix = out.suffix.lower()
+    require_writable(out)
+    suffix = out.suffix.lower() if out else ""
     if suffix == ".parquet":
         frame.to_parquet(out, index=False)
     elif suffix == ".jsonl":
         frame.to_json(out, orient="records", lines=True, date_format="iso", force_ascii=False)
-    elif suffix in (".csv", ""):
-        as_plain_text(frame).to_csv(out, index=False)
     else:
-        raise TocsinError(f"{out}: the name must end in one of {', '.join(SUFFIXES)}.")
+        as_plain_text(frame).to_csv(out or sys.stdout, index=False)
 
 
 def as_plain_text(frame: "pd.DataFrame") -> "pd.DataFrame":

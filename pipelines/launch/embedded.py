@@ -27,7 +27,8 @@ def run_dags(dag_ids: list[str], as_of: str) -> bool:
         # Given a logical date, `test` would delete that date's run.
         run = bag.dags[dag_id].test(logical_date=None, run_conf={"as_of": as_of or None})
         for task in run.get_task_instances(state=["failed"]):
-            progress.error("%s: task %s failed", dag_id, task.task_id)
+            progress.warning("%s: task %s failed", dag_id, task.task_id)
+        progress.info("%s: %s", dag_id, run.state)
         succeeded &= run.state == "success"
     return succeeded
 

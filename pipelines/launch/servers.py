@@ -134,7 +134,7 @@ def start_mlflow(home: Home, servers: Servers) -> None:
     config = configparser.ConfigParser()
     config["mlflow"] = {
         "default_permission": "READ",
-        "database_uri": f"sqlite:///{home.path / 'mlflow_logins.db'}".replace("%", "%%"),
+        "database_uri": f"sqlite:///{home.path / 'mlflow_logins.db'}",
         "admin_username": USER,
         "auth_cache_ttl_seconds": "60",
     }

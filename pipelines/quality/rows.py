@@ -25,7 +25,7 @@ def without_repeats(rows: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def flag_unfinished(rows: pd.DataFrame, known_at: pd.Series) -> pd.DataFrame:
+def flag_unfinished(rows: pd.DataFrame, known_at: pd.Series | pd.Timestamp) -> pd.DataFrame:
     return with_problem(
         rows, rows["date"] > known_at, "The period had not ended when the file was released or arrived"
     )

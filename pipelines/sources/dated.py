@@ -39,6 +39,7 @@ _YEARS = ["year", "年/Year", "Year 年"]
 _NUMBERED_LABELS = re.compile(
     r"(mmwr|iso|epi)?(year|month|day|week|yearweek)(code|no|number)?|id|index|row|unnamed\d+|indexlevel\d+"
 )
+_START = re.compile("start|begin|commenc")
 _MONTH = r"\d{4}[-/]\d\d?|\d\d?[-/]\d{4}|[A-Za-z]{3,9}[- ]\d{2,4}"
 
 
@@ -153,7 +154,7 @@ class Dated:
         labels = {header_key(column) for column in self.label_columns if column}
         if labels & set(map(header_key, WEEK_ENDS)):
             return False
-        if labels & set(map(header_key, WEEK_STARTS)):
+        if "from" in labels or any(map(_START.search, labels)):
             return True
         return sundays_start_weeks and (self.dates.dropna().dt.day_name() == "Sunday").mean() > 0.5
 

@@ -25,7 +25,7 @@ class Warehouse:
     def __init__(self, url: str) -> None:
         try:
             self.engine = sa.create_engine(url, poolclass=sa.NullPool, hide_parameters=True)
-        except (sa.exc.ArgumentError, ImportError) as error:
+        except (sa.exc.ArgumentError, ImportError, ValueError) as error:
             raise TocsinError(f"storage.warehouse is not a usable database URL: {error}") from None
         self.is_sqlite = self.engine.dialect.name == "sqlite"
         if self.is_sqlite:

@@ -1,4 +1,4 @@
-"""Publishing. A result is an edition, written whole in one transaction and never changed."""
+"""Publishing. A result is an edition, written whole in one transaction."""
 
 import datetime as dt
 from collections.abc import Collection, Mapping
@@ -44,6 +44,8 @@ def publish(
             sa.select(editions.c.id).where(same_date, editions.c.digest == edition.digest)
         )
         edition_id = stored or add_edition(connection, edition, load_ids, results)
+        # Which loads failed is no part of the key, and may differ when a week is run again.
+        connection.execute(editions.update().filter_by(id=edition_id).values(notes=edition.notes))
         connection.execute(editions.update().where(same_date).values(shown=editions.c.id == edition_id))
         connection.execute(
             stale_products.delete().where(

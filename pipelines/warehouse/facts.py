@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from models.known import FACT_KEY
 from pipelines.warehouse.database import read_frame
-from pipelines.warehouse.schema import observations
+from pipelines.warehouse.schema import loads, observations
 
 RELEASE_ORDER = [*FACT_KEY, "known_at", "load_id"]
 
@@ -40,6 +40,15 @@ def latest_dates(connection: sa.Connection, source: str, cutoff: dt.datetime) ->
         .group_by(*reversed(series))
     )
     return read_frame(connection, query)
+
+
+def stored_series(connection: sa.Connection, source: str, arrived_before: dt.datetime) -> pd.MultiIndex:
+    query = (
+        sa.select(observations.c.location, observations.c.variable)
+        .join(loads)
+        .where(observations.c.source == source, loads.c.arrived_at < arrived_before)
+    )
+    return pd.MultiIndex.from_frame(read_frame(connection, query.distinct()))
 
 
 def changes(stored: pd.DataFrame, stated: pd.DataFrame) -> pd.DataFrame:

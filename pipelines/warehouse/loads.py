@@ -11,7 +11,7 @@ from models.known import known_by
 from pipelines.sources import load_source
 from pipelines.warehouse.database import insert_frame
 from pipelines.warehouse.facts import changes, read_releases
-from pipelines.warehouse.schema import load_contents, loads, observations
+from pipelines.warehouse.schema import feed_progress, load_contents, loads, observations
 
 
 def add_load(connection: sa.Connection, **columns: Any) -> int:
@@ -34,10 +34,17 @@ def on_stored_scale(source: str, rows: pd.DataFrame, stored: pd.DataFrame) -> pd
 
 
 def statements(rows: pd.DataFrame, load: sa.Row) -> pd.DataFrame:
-    """A value with an estimated release was also true on arrival, whatever is loaded in between."""
+    """A value with an estimated release still stood when the file's last one came out."""
     rows = rows[rows["problem"] == ""].assign(source=load.source, load_id=load.id)
-    on_arrival = rows[rows["known_at_estimated"]].assign(known_at=load.arrived_at, known_at_estimated=False)
-    return pd.concat([rows, on_arrival], ignore_index=True)
+    estimated = rows[rows["known_at_estimated"]]
+    restated = estimated.assign(known_at=estimated["known_at"].max())
+    return pd.concat([rows, restated[restated["known_at"] > estimated["known_at"]]], ignore_index=True)
+
+
+def share_series(load: sa.Row, other: sa.Row) -> bool:
+    return bool(set(load.variables or ()) & set(other.variables or ())) and bool(
+        set(load.locations) & set(other.locations)
+    )
 
 
 def store_contents(
@@ -45,12 +52,12 @@ def store_contents(
 ) -> pd.DataFrame:
     """Store a load's checked rows, and return the changes that they make to `stored`."""
     describe = loads.update().where(loads.c.id == load_id)
-    arrived_at = get_load(connection, load_id).arrived_at
     connection.execute(
         describe.values(
             known_from=rows["known_at"].min(),
-            known_through=arrived_at if rows["known_at_estimated"].any() else rows["known_at"].max(),
+            known_through=rows["known_at"].max(),
             variables=sorted(rows["variable"].unique()),
+            locations=sorted(rows["location"].unique()),
             first_date=rows["date"].min().date(),
             last_date=rows["date"].max().date(),
         )
@@ -73,6 +80,7 @@ def retract(connection: sa.Connection, load_id: int) -> sa.Row:
     earliest = connection.scalar(sa.select(sa.func.min(observations.c.known_at)).where(own_rows))
     connection.execute(observations.delete().where(own_rows))
     connection.execute(loads.update().where(loads.c.id == load_id).values(status="retracted"))
+    connection.execute(feed_progress.delete().filter_by(feed=load.feed))  # Its history is fetched anew.
     if earliest is not None:
         restate_later_loads(connection, load, earliest)
     return load
@@ -88,7 +96,7 @@ def restate_later_loads(connection: sa.Connection, cause: sa.Row, changed_at: pd
         loads.c.last_date >= cause.first_date,
     )
     candidates = connection.execute(query.order_by(loads.c.known_through, loads.c.id))
-    later = [load for load in candidates if set(load.variables) & set(cause.variables)]
+    later = [load for load in candidates if share_series(load, cause)]
     if not later:
         return
     connection.execute(observations.delete().where(observations.c.load_id.in_([load.id for load in later])))

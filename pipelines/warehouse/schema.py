@@ -34,6 +34,7 @@ loads = Table(
     Column("status", Text, nullable=False),  # stored, retracted, rejected, or failed for a download
     Column("message", Text),
     Column("variables", JSON),
+    Column("locations", JSON),
     Column("first_date", Date),
     Column("last_date", Date),
 )

@@ -84,12 +84,14 @@ def test_stale_places_and_covariates_are_left_out_and_named(home):
     days = pd.DataFrame({"date": pd.date_range("2023-01-01", "2025-03-19"), "humidity": 80.0, "cloud": 50.0})
     days.loc[days["date"] > "2024-12-31", "cloud"] = None
     load(home, days, "weather")
+    load(home, "Week,flu: (Peru)\n2025-03-02,5\n2025-03-09,6\n", "trends")
     forecasts = run(home)
     assert set(forecasts["location"]) == {"A"}
     for words in (
         "B (ends 2025-03-08)",
         "Dropped stale weather: cloud (ends 2024-12-31)",
-        "weather: humidity",
+        "Used weather: humidity",
+        "Unused trends",
     ):
         assert words in forecasts["notes"][0]
 

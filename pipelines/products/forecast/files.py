@@ -12,13 +12,16 @@ from models.errors import TocsinError
 from models.forecast.forecaster import Forecaster
 from models.forecast.metrics import score
 from models.forecast.options import ForecastOptions
-from models.known import FACT_KEY, SERIES_KEY, known_by
+from models.known import FACT_KEY, SERIES_KEY, end_of_day, known_by
+from pipelines import clock
 from pipelines.products.forecast.target import choose_target
+from pipelines.quality.rows import flag_unfinished, with_problem
 from pipelines.sources import load_source
 from pipelines.sources.covariates import parse_covariates
 from pipelines.sources.disk import read_file
 
 Notify = Callable[[str], None]
+MISSING_MARKS = [-999, -9999, -999.9]
 RELEASE_KEY = [*FACT_KEY, "known_at"]
 
 
@@ -131,6 +134,8 @@ def _read_covariates(paths: Sequence[Path], notify: Notify) -> pd.DataFrame:
 
 
 def _usable(rows: pd.DataFrame, path: Path, notify: Notify) -> pd.DataFrame:
+    rows = flag_unfinished(rows, end_of_day(clock.now()))
+    rows = with_problem(rows, rows["value"].isin(MISSING_MARKS), "it marks a missing value")
     bad = rows[rows["problem"] != ""]
     if not bad.empty:
         first = bad.iloc[0]

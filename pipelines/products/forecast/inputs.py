@@ -7,6 +7,7 @@ import pandas as pd
 import sqlalchemy as sa
 
 from models.errors import TocsinError
+from models.forecast.forecaster import Forecaster
 from models.known import FACT_KEY, SERIES_KEY
 from pipelines.clock import RunTime
 from pipelines.digests import code_version, digest_of
@@ -17,7 +18,7 @@ from pipelines.products.forecast.target import choose_target
 from pipelines.quality.health import freshness, gaps_and_jumps
 from pipelines.sources import SOURCES
 from pipelines.warehouse.editions import mark_stale
-from pipelines.warehouse.facts import read_releases
+from pipelines.warehouse.facts import latest_dates, read_releases
 from pipelines.warehouse.schema import loads
 
 REQUIRED = "ili"
@@ -60,11 +61,17 @@ def read_inputs(home: Home, time: RunTime) -> Inputs:
     with home.warehouse.reading() as connection:
         target, places = target_places(home, connection, time)
         series = read_releases(connection, REQUIRED, time.cutoff, [target])
-        optional = [current_covariates(home, connection, source, time, since) for source in OPTIONAL]
-    covariates = pd.concat([facts for facts, _ in optional], ignore_index=True)
+        optional = {source: freshness(home, connection, source, time) for source in OPTIONAL}
+        covariates = pd.concat(
+            [current_facts(connection, source, found, time, since) for source, found in optional.items()],
+            ignore_index=True,
+        )
 
     current, stale = places[~places["is_stale"]], places[places["is_stale"]]
-    notes = [note for _, source_notes in optional for note in source_notes]
+    reference = reference_date(current["latest_date"].max().date(), options.delay, time.as_of)
+    forecaster = Forecaster(series, covariates, options, lead_days=(time.as_of - reference).days)
+    used = forecaster.covariate_use(reference).used
+    notes = [note for source, found in optional.items() for note in covariate_notes(source, found, used)]
     if len(stale):
         notes.append(f"No forecast for stale places: {last_dates(stale, 'location')}.")
     jumps = gaps_and_jumps(series.drop_duplicates(FACT_KEY, keep="last"), time.as_of).query("jumps > 0")
@@ -74,7 +81,7 @@ def read_inputs(home: Home, time: RunTime) -> Inputs:
     data_digest = digest_of(series[FACT_COLUMNS], covariates[FACT_COLUMNS])
     return Inputs(
         target=target,
-        reference_date=reference_date(current["latest_date"].max().date(), options.delay, time.as_of),
+        reference_date=reference,
         places=sorted(current["location"]),
         series=series[FACT_COLUMNS],
         covariates=covariates[FACT_COLUMNS],
@@ -103,31 +110,43 @@ def target_places(home: Home, connection: sa.Connection, time: RunTime) -> tuple
     target = choose_target(series["variable"], home.settings.forecast.target)
     places = series[series["variable"] == target]
     if places["is_stale"].all():
-        raise StaleInput(
-            f"Illness data is stale at {time.as_of}: {target} ends on {places['latest_date'].max():%Y-%m-%d}. "
-            "Load a newer release, or replay an earlier week with --as-of."
-        )
+        end = places["latest_date"].max()
+        advice = "Load a newer release, or replay an earlier week with --as-of."
+        if (
+            latest_dates(connection, REQUIRED, dt.datetime.max).query("variable == @target")["latest_date"]
+            > end
+        ).any():
+            advice = "Later weeks became known after that date; a load's date is set by `import --known-at`."
+        raise StaleInput(f"Illness data is stale at {time.as_of}: {target} ends on {end:%Y-%m-%d}. {advice}")
     return target, places
 
 
-def current_covariates(
-    home: Home, connection: sa.Connection, source: str, time: RunTime, since: dt.date
-) -> tuple[pd.DataFrame, list[str]]:
-    series = freshness(home, connection, source, time)
-    current, stale = series[~series["is_stale"]], series[series["is_stale"]]
+def current_facts(
+    connection: sa.Connection, source: str, series: pd.DataFrame, time: RunTime, since: dt.date
+) -> pd.DataFrame:
+    current = series[~series["is_stale"]]
     facts = read_releases(connection, source, time.cutoff, set(current["variable"]), since)
     facts = facts.merge(current[SERIES_KEY])
-    notes = []
-    if len(current):
-        notes.append(f"Current {source}: {listed(sorted(set(current['variable'])))}.")
-    if len(stale):
-        notes.append(f"Dropped stale {source}: {last_dates(stale, 'variable')}.")
-    # A search term may share its name with a weather variable.
-    return facts.assign(variable=f"{source}: " + facts["variable"]), notes
+    return facts.assign(variable=qualified(source, facts["variable"]))
+
+
+def qualified(source: str, variables: pd.Series) -> pd.Series:
+    """A search term may share its name with a weather variable."""
+    return f"{source}: " + variables
+
+
+def covariate_notes(source: str, series: pd.DataFrame, used: list[str]) -> list[str]:
+    is_used, is_stale = qualified(source, series["variable"]).isin(used), series["is_stale"]
+    groups = {
+        f"Used {source}": listed(sorted(set(series["variable"][is_used]))),
+        f"Dropped stale {source}": last_dates(series[is_stale & ~is_used], "variable"),
+        f"Unused {source}, too old or for other places": last_dates(series[~is_stale & ~is_used], "variable"),
+    }
+    return [f"{title}: {names}." for title, names in groups.items() if names]
 
 
 def last_dates(series: pd.DataFrame, name: str) -> str:
-    ends = series.groupby(name)["latest_date"].max()
+    ends = series.groupby(name)["latest_date"].max().sort_values(ascending=False, kind="stable")
     return listed([f"{label} (ends {end:%Y-%m-%d})" for label, end in ends.items()])
 
 

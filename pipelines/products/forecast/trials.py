@@ -39,7 +39,8 @@ def train_on_request(
     trial = "weekly" if names == set(settings.models) else digest_of(*sorted(names))
     retrain = Retrain(MODEL, time.as_of, inputs.key, inputs.data_digest, trial)
     version = registry.retrain(retrain, lambda: hold_contest(home, time, inputs, entries))
-    if promote:
+    defended = champion and champion.tags["key"] == inputs.key and version.description == champion.description
+    if promote and not defended:
         registry.promote(version)
     return version
 

@@ -16,6 +16,8 @@ def parse(file: RawFile) -> pd.DataFrame:
         return fluview.parse_snapshot(table)
     if chp.recognises(table):
         return chp.parse(table)
+    if table.title.startswith("Category:"):
+        raise TocsinError(f"{file.name} is a Google Trends export. Import it as `trends`.")
     dated = Dated.of(table)
     if dated.period(default=7) != 7:
         raise TocsinError(f"{file.name} holds daily data. Add it up by week, with one row for each week.")

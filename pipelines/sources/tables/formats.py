@@ -7,6 +7,7 @@ import io
 import json
 import zipfile
 import zlib
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain, islice, zip_longest
@@ -169,13 +170,21 @@ def _records(name: str, text: str, separator: str) -> Iterator[tuple[int, list[s
     lines = chain(io.StringIO(text, newline=""), ["\n"])
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     line, row = 1, []
+    last_rows: deque[list[str]] = deque(maxlen=2)
     try:
         start = 1
         for row in reader:
             line, start = start, reader.line_num + 1
             if row:
+                last_rows.append(row)
                 yield line, row
     except csv.Error as error:
         raise TocsinError(f"{name}, line {start}: {error}. Is a quote left open?") from error
     if row:
         raise TocsinError(f"{name}, line {line}: a quote is never closed.")
+    if last_rows and not text.endswith(("\n", "\r")) and _is_cut_short(last_rows[-1], last_rows[0]):
+        raise TocsinError(f"{name} stops in the middle of a row. If it is whole, end it with a line break.")
+
+
+def _is_cut_short(row: list[str], previous: list[str]) -> bool:
+    return 1 < len(row) < len(previous) and any(looks_like_value(cell.strip()) for cell in row)

@@ -11,6 +11,7 @@ import pandas as pd
 from models.errors import TocsinError
 from models.known import EVERYWHERE, SERIES_KEY
 from pipelines.sources.dated import COLUMNS, Dated
+from pipelines.sources.ili import chp, fluview
 from pipelines.sources.tables import Table
 from pipelines.sources.trends.places import place_code
 
@@ -26,6 +27,8 @@ def is_export(table: Table) -> bool:
 
 
 def parse(table: Table) -> pd.DataFrame:
+    if chp.recognises(table) or fluview.is_download(table):
+        raise TocsinError(f"{table.name} holds illness counts. Import it as `ili`.")
     dated = Dated.of(table)
     if name := _NAME_SINCE_2026.search(table.name):
         dated = dated.at(name["place"].replace("_", " "))
@@ -33,6 +36,9 @@ def parse(table: Table) -> pd.DataFrame:
     headers = {column: _CLASSIC_HEADER.fullmatch(column) for column in table.columns}
     columns = [column for column in table.columns if headers[column]] or dated.numeric_columns(WORDS)
     facts = dated.facts({column: column for column in columns}, days, words=WORDS, sundays_start_weeks=True)
+    if is_export(table):
+        too_high = (facts["value"] > 100) & (facts["problem"] == "")
+        facts["problem"] = facts["problem"].mask(too_high, "an export's values are at most 100")
     terms = {column: (header["term"] if header else column).casefold() for column, header in headers.items()}
     places = {column: header["place"] for column, header in headers.items() if header}
     written = facts["variable"].map(places).astype("str").fillna(facts["location"])

@@ -82,6 +82,7 @@ def upgrade() -> None:
         sa.Column("status", sa.Text(), nullable=False),
         sa.Column("message", sa.Text(), nullable=True),
         sa.Column("variables", sa.JSON(), nullable=True),
+        sa.Column("locations", sa.JSON(), nullable=True),
         sa.Column("first_date", sa.Date(), nullable=True),
         sa.Column("last_date", sa.Date(), nullable=True),
         sa.PrimaryKeyConstraint("id"),
