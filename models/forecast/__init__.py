@@ -6,7 +6,7 @@ from collections import UserDict
 from models.errors import TocsinError
 
 BASELINE = "persistence"
-DEFAULT_MODEL = "bma"
+DEFAULT_MODEL = "ensemble"
 
 
 class LazyClasses(UserDict):
@@ -18,6 +18,7 @@ class LazyClasses(UserDict):
 
 MODELS = LazyClasses(
     persistence="models.forecast.persistence:Persistence",
+    ensemble="models.forecast.ensemble.model:Ensemble",
     glm="models.forecast.glm:PoissonGlm",
     lasso="models.forecast.lasso:Lasso",
     arima="models.forecast.arima:Arima",

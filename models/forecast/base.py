@@ -3,8 +3,9 @@
 import datetime as dt
 import logging
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -16,6 +17,8 @@ from models.forecast.snapshot import Snapshot
 
 log = logging.getLogger(__name__)
 
+Result = TypeVar("Result")
+
 
 @dataclass(frozen=True)
 class Week:
@@ -25,6 +28,13 @@ class Week:
     known: Snapshot
     earlier: "Callable[[int], Week]"
     points: dict[tuple[type, str], np.ndarray | Exception] = field(default_factory=dict)
+    memos: dict[Hashable, Any] = field(default_factory=dict)
+
+    def memo(self, work: "Callable[..., Result]", *arguments: Hashable) -> Result:
+        """Return `work(self, *arguments)`, worked out once however many later weeks look back at it."""
+        if (work, arguments) not in self.memos:
+            self.memos[work, arguments] = work(self, *arguments)
+        return self.memos[work, arguments]
 
 
 class Model(ABC):

@@ -33,7 +33,7 @@ class FitCache:
             if result is None:
                 # Hundreds of small fits warn about convergence; their forecasts are checked instead.
                 with warnings.catch_warnings(action="ignore"):
-                    result = np.array(fit(*arrays, **settings), dtype=float)
+                    result = np.array(fit(*arrays, **settings))
                 self._keep(key, result)
             result.flags.writeable = False
             self._results[key] = result

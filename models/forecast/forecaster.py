@@ -27,10 +27,10 @@ class CovariateUse:
 
 
 class Forecaster:
-    """`series` and `covariates` are long frames: location, variable, date, days, value, known_at.
+    """`series`, `covariates` and `history` are long frames: location, variable, date, days, value, known_at.
 
     Reference date t sees the releases up to the end of day t + `lead_days`: of the series through t less
-    the delay, of the covariates through t.
+    the delay, of the covariates through t. `history` holds related series to learn from, cut like the series.
     """
 
     def __init__(
@@ -40,6 +40,7 @@ class Forecaster:
         options: ForecastOptions,
         cache: MutableMapping[str, bytes] | None = None,
         lead_days: int = 0,
+        history: pd.DataFrame | None = None,
     ) -> None:
         self.options = options
         self._series = Releases(
@@ -52,10 +53,16 @@ class Forecaster:
             fresh_days=options.covariate_max_age_days,
             span_days=7 * options.window + options.covariate_max_age_days,
         )
+        self._history = Releases(
+            pd.DataFrame() if history is None else history,
+            lead_days=lead_days,
+            delay_days=7 * options.delay,
+            fresh_days=0,
+            span_days=None,
+        )
         self._fits = FitCache({} if cache is None else cache)
         self._threads = ThreadpoolController()
-        self._week = functools.lru_cache(DATES_IN_MEMORY)(self._build_week)
-        self._snapshot = functools.lru_cache(DATES_IN_MEMORY)(self._build_snapshot)
+        self._shared_week = functools.lru_cache(DATES_IN_MEMORY)(self._build_week)
 
     def forecast(self, model: str, reference_date: dt.date) -> pd.DataFrame:
         """Columns: reference_date, location, horizon, target_end_date, level, value."""
@@ -104,14 +111,15 @@ class Forecaster:
         day = pd.Timestamp(reference_date).date()
         return self._week(day, self._series.cutoff(day))
 
-    def _build_week(self, day: dt.date, outer_cutoff: dt.datetime) -> Week:
-        until = max(part.borrowing_ends(day, outer_cutoff) for part in (self._series, self._covariates))
+    def _week(self, day: dt.date, outer_cutoff: dt.datetime) -> Week:
+        parts = (self._series, self._covariates, self._history)
+        return self._shared_week(day, max(part.borrowing_ends(day, outer_cutoff) for part in parts))
+
+    def _build_week(self, day: dt.date, borrow_until: dt.datetime) -> Week:
+        covariates = self._covariates.only_fresh(self._covariates.visible(day, borrow_until), day)
+        history = functools.partial(self._history.visible, day, borrow_until)
         return Week(
             day,
-            self._snapshot(day, until),
-            earlier=lambda weeks: self._week(day - dt.timedelta(weeks=weeks), outer_cutoff),
+            Snapshot(day, self._series.visible(day, borrow_until), covariates, history, self.options),
+            earlier=functools.cache(lambda weeks: self._week(day - dt.timedelta(weeks=weeks), borrow_until)),
         )
-
-    def _build_snapshot(self, day: dt.date, borrow_until: dt.datetime) -> Snapshot:
-        covariates = self._covariates.only_fresh(self._covariates.visible(day, borrow_until), day)
-        return Snapshot(day, self._series.visible(day, borrow_until), covariates, self.options)

@@ -57,7 +57,7 @@ class ForecastOptions(BaseModel):
     @field_validator("bma_members")
     @classmethod
     def require_other_models(cls, members: tuple[str, ...]) -> tuple[str, ...]:
-        allowed = [name for name in MODELS if name != "bma"]
+        allowed = [name for name in MODELS if name not in ("bma", "ensemble")]
         if not set(members) <= set(allowed):
             raise ValueError(f"choose among {', '.join(allowed)}")
         return members

@@ -1,9 +1,9 @@
 """Cuts a table of releases down to what one reference date may see."""
 
-import bisect
 import datetime as dt
 import functools
 
+import numpy as np
 import pandas as pd
 
 from models.known import FACT_KEY, SERIES_KEY, end_of_day, known_by
@@ -16,7 +16,7 @@ COLUMN_TYPES = {
     "value": "float64",
     "known_at": "datetime64[us]",
 }
-DATES_IN_MEMORY = 160
+DATES_IN_MEMORY = 200
 """More than the earlier dates that a forecast looks back on."""
 
 
@@ -33,8 +33,13 @@ class Releases:
         facts = facts.reindex(columns=list(COLUMN_TYPES)).dropna().astype(COLUMN_TYPES)
         facts = facts.sort_values("date", kind="stable", ignore_index=True)
         facts["series"] = facts.groupby(SERIES_KEY).ngroup()
+        # A file of releases repeats nearly every value in each.
+        in_order = facts.sort_values("known_at", kind="stable")
+        facts = facts[(in_order["value"] != in_order.groupby(FACT_KEY)["value"].shift()).sort_index()].copy()
         facts["is_first"] = facts["known_at"] == facts.groupby(FACT_KEY)["known_at"].transform("min")
         self._facts = facts
+        self._first_dates = facts["date"][facts["is_first"]].to_numpy()
+        self._first_arrivals = facts["known_at"][facts["is_first"]].to_numpy()
         self._lead = dt.timedelta(days=lead_days)
         self._delay = dt.timedelta(days=delay_days)
         self._fresh = dt.timedelta(days=fresh_days)
@@ -48,13 +53,19 @@ class Releases:
         """What was known at `day`. A series with no fresh release by then is completed from the first
         releases made up to `borrow_until`, so that history imported all at once can still be backtested.
         """
-        known, late, _ = self._split(day)
+        known, late = self._split(day)
         return known if late.empty else pd.concat([known, known_by(late, borrow_until)])
 
     def borrowing_ends(self, day: dt.date, borrow_until: dt.datetime) -> dt.datetime:
-        """The earliest `borrow_until` that shows the same facts, so that later dates can share one view."""
-        times = self._split(day)[2]
-        return times[bisect.bisect_right(times, borrow_until) - 1]
+        """The earliest `borrow_until` that shows the same facts at this date and at all before it, so that
+        later dates can share their work on it.
+        """
+        count = self._first_dates.searchsorted(np.datetime64(day - self._delay), side="right")
+        arrivals = self._first_arrivals[:count]
+        latest = arrivals.max(
+            where=arrivals <= np.datetime64(borrow_until), initial=np.datetime64("1000", "us")
+        )
+        return max(latest.item(), self.cutoff(day))
 
     def only_fresh(self, facts: pd.DataFrame, day: dt.date) -> pd.DataFrame:
         recent = facts["date"] >= pd.Timestamp(day - self._delay - self._fresh)
@@ -64,13 +75,12 @@ class Releases:
         """What was known at `day`, however old."""
         return known_by(self._ending_by(day, None), self.cutoff(day))
 
-    def _known_and_late(self, day: dt.date) -> tuple[pd.DataFrame, pd.DataFrame, list[dt.datetime]]:
-        """Also the times, from the cutoff on, at which the late facts arrive."""
+    def _known_and_late(self, day: dt.date) -> tuple[pd.DataFrame, pd.DataFrame]:
         facts = self._ending_by(day, self._span)
         known = known_by(facts, self.cutoff(day))
         fresh = facts["series"].isin(self.only_fresh(known, day)["series"])
         late = facts[facts["is_first"] & ~fresh & (facts["known_at"] > self.cutoff(day))]
-        return known, late, [self.cutoff(day), *sorted(late["known_at"].unique())]
+        return known, late
 
     def _ending_by(self, day: dt.date, span: dt.timedelta | None) -> pd.DataFrame:
         end, dates = pd.Timestamp(day - self._delay), self._facts["date"]

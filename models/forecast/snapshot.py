@@ -3,6 +3,7 @@
 import datetime as dt
 import functools
 import logging
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -40,21 +41,29 @@ class Place:
 
     @functools.cached_property
     def signals(self) -> np.ndarray:
-        """A row for each of `values`; a column for each weekly covariate, and seven for each daily one.
+        """A row for each of `values`; a column for each weekly covariate, and seven for each daily one."""
+        return self._aligned(by_day=True)
 
-        Each covariate is counted back from its own last date. So one that is five days old at the forecast
-        is five days old in every training row too.
+    @functools.cached_property
+    def weekly_signals(self) -> np.ndarray:
+        """The same with one column for each covariate, a daily one being averaged."""
+        return self._aligned(by_day=False)
+
+    def _aligned(self, by_day: bool) -> np.ndarray:
+        """Each covariate is counted back from its own last date. So one that is five days old at the
+        forecast is five days old in every training row too.
         """
-        facts = self.covariates.sort_values("date", kind="stable")
+        facts = self.covariates
         age = (facts.groupby("series")["date"].transform("max") - facts["date"]).dt.days.to_numpy()
         daily = facts["days"].to_numpy() == 1
         weeks_back = np.where(daily, age, age + 3) // 7
-        slots = facts["series"].to_numpy() * 8 + np.where(daily, age % 7, 7)
+        slots = facts["series"].to_numpy() * 8 + np.where(daily & by_day, age % 7, 7)
         inside = weeks_back < len(self.values)
         names, columns = np.unique(slots[inside], return_inverse=True)
-        matrix = np.full((len(self.values), len(names)), np.nan)
-        matrix[-1 - weeks_back[inside], columns] = facts["value"].to_numpy()[inside]
-        return matrix
+        sums, counts = np.zeros((2, len(self.values), len(names)))
+        np.add.at(sums, (-1 - weeks_back[inside], columns), facts["value"].to_numpy()[inside])
+        np.add.at(counts, (-1 - weeks_back[inside], columns), 1)
+        return sums / np.where(counts, counts, np.nan)
 
 
 class Snapshot:
@@ -63,11 +72,28 @@ class Snapshot:
     """
 
     def __init__(
-        self, day: dt.date, series: pd.DataFrame, covariates: pd.DataFrame, options: ForecastOptions
+        self,
+        day: dt.date,
+        series: pd.DataFrame,
+        covariates: pd.DataFrame,
+        history: Callable[[], pd.DataFrame],
+        options: ForecastOptions,
     ) -> None:
         self.series = _by_week(series, day - dt.timedelta(weeks=options.delay))
         self.covariates = self.applicable(covariates, list(self.series))
+        self._history = history
         self._options = options
+
+    @functools.cached_property
+    def history(self) -> pd.DataFrame:
+        """Related series, laid out like `series`. Their weeks move to the nearest of its weeks."""
+        facts = self._history()
+        if facts.empty or self.series.empty:
+            return pd.DataFrame(index=self.series.index[:0])
+        end = self.series.index[-1]
+        weeks_back = ((end - facts["date"]).dt.days + 3) // 7
+        moved = facts.assign(location=facts["series"], date=end - pd.to_timedelta(7 * weeks_back, unit="D"))
+        return _by_week(moved, end.date())
 
     def applicable(self, covariates: pd.DataFrame, locations: list[str]) -> pd.DataFrame:
         if len(self.series.columns) == 1:

@@ -1,0 +1,1 @@
+"""The default forecaster: varied members, weighted and calibrated by their recent errors."""
