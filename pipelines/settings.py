@@ -68,6 +68,7 @@ class Quality(Section):
 
 class Forecast(ForecastOptions):
     target: str | None = None
+    history: tuple[str, ...] = ()
     models: tuple[str, ...] = tuple(MODELS)
     contest_weeks: int = Field(default=26, ge=4, le=260)
 

@@ -28,6 +28,12 @@ Models = Annotated[
 Covariates = Annotated[
     list[Path] | None, typer.Option(help="Weather, Trends, pageviews or any dated table. May be repeated.")
 ]
+History = Annotated[
+    list[Path] | None, typer.Option(help="Related series to learn from, read like SERIES. May be repeated.")
+]
+Places = Annotated[
+    Path | None, typer.Option(help="A table with a location column: the places to write, and their codes.")
+]
 Variable = Annotated[str | None, typer.Option(help="Which column to forecast, if the file has several.")]
 Overrides = Annotated[
     list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change a setting. May be repeated.")
@@ -50,6 +56,8 @@ def forecast(
     delay: Delay = 1,
     model: Models = None,
     covariates: Covariates = None,
+    history: History = None,
+    locations: Places = None,
     variable: Variable = None,
     overrides: Overrides = None,
     out: Out = None,
@@ -59,7 +67,7 @@ def forecast(
     from pipelines.products.forecast import files
 
     options, models = _settle(horizons, delay, overrides, model, out)
-    inputs = files.read_inputs(series, covariates or [], variable, _notify)
+    inputs = files.read_inputs(series, covariates or [], variable, _notify, history or [], locations)
     day, lead_days = files.next_reference_date(inputs, options)
     forecasts = files.forecast_dates(inputs, options, models, _progress([day]), _notify, lead_days)
     write_table(to_hubverse(forecasts[models[0]], inputs.target), out)
@@ -75,6 +83,8 @@ def backtest(
     delay: Delay = 1,
     model: Models = None,
     covariates: Covariates = None,
+    history: History = None,
+    locations: Places = None,
     variable: Variable = None,
     overrides: Overrides = None,
     out: Out = None,
@@ -84,7 +94,7 @@ def backtest(
     from pipelines.products.forecast import files
 
     options, models = _settle(horizons, delay, overrides, model, out)
-    inputs = files.read_inputs(series, covariates or [], variable, _notify)
+    inputs = files.read_inputs(series, covariates or [], variable, _notify, history or [], locations)
     dates = files.reference_dates(inputs, start.date(), end.date())
     compared = list(dict.fromkeys([*models, BASELINE]))
     forecasts = files.forecast_dates(inputs, options, compared, _progress(dates), _notify)

@@ -28,11 +28,12 @@ class ForecastBundle:
     reference_date: dt.date
     series: pd.DataFrame
     covariates: pd.DataFrame
+    history: pd.DataFrame
     fits: MutableMapping[str, bytes]
 
     def forecaster(self) -> Forecaster:
         lead_days = (self.as_of - self.reference_date).days
-        return Forecaster(self.series, self.covariates, self.options, self.fits, lead_days)
+        return Forecaster(self.series, self.covariates, self.options, self.fits, lead_days, self.history)
 
     def predict(self, model_input: pd.DataFrame) -> pd.DataFrame:
         """Return the hubverse forecast, after adding any rows of `date, location, value` to the series."""
@@ -77,6 +78,7 @@ class ForecastBundle:
         (folder / "recipe.json").write_text(json.dumps(recipe, indent=2))
         self.series.to_parquet(folder / "series.parquet", index=False)
         self.covariates.to_parquet(folder / "covariates.parquet", index=False)
+        self.history.to_parquet(folder / "history.parquet", index=False)
         pd.DataFrame(list(self.fits.items()), columns=["key", "fit"]).to_parquet(folder / "fits.parquet")
 
     @classmethod
@@ -91,5 +93,6 @@ class ForecastBundle:
             reference_date=dt.date.fromisoformat(recipe["reference_date"]),
             series=pd.read_parquet(folder / "series.parquet"),
             covariates=pd.read_parquet(folder / "covariates.parquet"),
+            history=pd.read_parquet(folder / "history.parquet"),
             fits=dict(pd.read_parquet(folder / "fits.parquet").itertuples(index=False, name=None)),
         )

@@ -50,6 +50,7 @@ def hold_contest(home: Home, time: RunTime, inputs: Inputs, challengers: Sequenc
             inputs.reference_date,
             inputs.series,
             inputs.covariates,
+            inputs.history,
             StoredFits(home),
         )
 

@@ -14,6 +14,7 @@ from models.forecast.metrics import score
 from models.forecast.options import ForecastOptions
 from models.known import FACT_KEY, SERIES_KEY, end_of_day, known_by
 from pipelines import clock
+from pipelines.products.forecast.places import Locations, spread_national
 from pipelines.products.forecast.target import choose_target
 from pipelines.quality.rows import flag_unfinished, with_problem
 from pipelines.sources import load_source
@@ -29,6 +30,9 @@ RELEASE_KEY = [*FACT_KEY, "known_at"]
 class Inputs:
     series: pd.DataFrame
     covariates: pd.DataFrame
+    history: pd.DataFrame
+    places: list[str]
+    """Those to give forecasts for. The models learn from the series' other places too."""
 
     @property
     def target(self) -> str:
@@ -39,8 +43,21 @@ class Inputs:
         return known_by(self.series, dt.datetime.max)
 
 
-def read_inputs(series: Path, covariates: Sequence[Path], variable: str | None, notify: Notify) -> Inputs:
-    return Inputs(_read_series(series, variable, notify), _read_covariates(covariates, notify))
+def read_inputs(
+    series: Path,
+    covariates: Sequence[Path],
+    variable: str | None,
+    notify: Notify,
+    history: Sequence[Path] = (),
+    locations: Path | None = None,
+) -> Inputs:
+    listed = Locations.read(locations) if locations else None
+    facts, signals = _read_series(series, variable, notify, listed), _read_covariates(covariates, notify)
+    places = sorted(facts["location"].unique())
+    if listed and locations:
+        signals, places = listed.recode(signals), _listed_places(facts, listed, locations, notify)
+    signals = spread_national(signals, facts["location"].unique())
+    return Inputs(facts, signals, _read_history(history, notify), places)
 
 
 def next_reference_date(inputs: Inputs, options: ForecastOptions) -> tuple[dt.date, int]:
@@ -66,7 +83,9 @@ def forecast_dates(
     lead_days: int = 0,
 ) -> dict[str, pd.DataFrame]:
     """Each model's forecasts. A date or a model that gives none is skipped, with a notice."""
-    forecaster = Forecaster(inputs.series, inputs.covariates, options, lead_days=lead_days)
+    forecaster = Forecaster(
+        inputs.series, inputs.covariates, options, lead_days=lead_days, history=inputs.history
+    )
     has_releases = inputs.series["released"].notna().any()
     forecasts = defaultdict(list)
     stale: dict[str, dt.date] = {}
@@ -82,7 +101,8 @@ def forecast_dates(
         seen.update(use.used, use.stale)
         for model in models:
             try:
-                forecasts[model].append(forecaster.forecast(model, day))
+                table = forecaster.forecast(model, day)
+                forecasts[model].append(table[table["location"].isin(inputs.places)])
             except TocsinError as error:
                 notify(f"Skipped: {error}")
     if not forecasts[models[0]]:
@@ -103,8 +123,30 @@ def compare(forecasts: dict[str, pd.DataFrame], truth: pd.DataFrame, season_thre
     return pd.DataFrame(scores).T
 
 
-def _read_series(path: Path, variable: str | None, notify: Notify) -> pd.DataFrame:
+def _listed_places(series: pd.DataFrame, listed: Locations, path: Path, notify: Notify) -> list[str]:
+    present, wanted = set(series["location"]), set(listed.codes)
+    if not present & wanted:
+        raise TocsinError(f"{path.name} has none of the series' places, such as {min(present)}.")
+    if unlisted := sorted(present - wanted):
+        notify(f"Not in {path.name}, so left out of the output: {', '.join(unlisted)}.")
+    if absent := sorted(wanted - present):
+        notify(f"In {path.name} but not in the series: {', '.join(absent)}.")
+    return sorted(present & wanted)
+
+
+def _read_history(paths: Sequence[Path], notify: Notify) -> pd.DataFrame:
+    """Each file's series get a variable of their own, since two files may measure one place differently."""
+    parts = [_read_series(path, None, notify) for path in dict.fromkeys(paths)]
+    named = [part.assign(variable=f"history {number:03}") for number, part in enumerate(parts)]
+    return pd.concat(named, ignore_index=True) if named else pd.DataFrame()
+
+
+def _read_series(
+    path: Path, variable: str | None, notify: Notify, listed: Locations | None = None
+) -> pd.DataFrame:
     rows = load_source("ili").parse(read_file(path))
+    if listed:
+        rows = listed.recode(rows)
     if not rows.empty:
         rows = rows[rows["variable"] == choose_target(rows["variable"], variable)]
     negative = rows["value"].map("{:g} is negative".format)

@@ -14,6 +14,7 @@ from pipelines.digests import code_version, digest_of
 from pipelines.home import Home
 from pipelines.outcomes import NothingToDo
 from pipelines.products.forecast import PRODUCT
+from pipelines.products.forecast.places import spread_national
 from pipelines.products.forecast.target import choose_target
 from pipelines.quality.health import freshness, gaps_and_jumps
 from pipelines.sources import SOURCES
@@ -40,6 +41,7 @@ class Inputs:
     places: list[str]
     series: pd.DataFrame
     covariates: pd.DataFrame
+    history: pd.DataFrame
     load_ids: list[int]
     notes: list[str]
     data_digest: str
@@ -61,31 +63,39 @@ def read_inputs(home: Home, time: RunTime) -> Inputs:
     with home.warehouse.reading() as connection:
         target, places = target_places(home, connection, time)
         series = read_releases(connection, REQUIRED, time.cutoff, [target])
+        history = read_releases(connection, REQUIRED, time.cutoff, set(options.history) - {target})
         optional = {source: freshness(home, connection, source, time) for source in OPTIONAL}
         covariates = pd.concat(
             [current_facts(connection, source, found, time, since) for source, found in optional.items()],
             ignore_index=True,
         )
 
+    covariates = spread_national(covariates, places["location"])
     current, stale = places[~places["is_stale"]], places[places["is_stale"]]
     reference = reference_date(current["latest_date"].max().date(), options.delay, time.as_of)
     forecaster = Forecaster(series, covariates, options, lead_days=(time.as_of - reference).days)
     used = forecaster.covariate_use(reference).used
     notes = [note for source, found in optional.items() for note in covariate_notes(source, found, used)]
+    learned = set(history["variable"])
+    if learned:
+        notes.append(f"Used history: {listed(sorted(learned))}.")
+    if absent := sorted(set(options.history) - learned - {target}):
+        notes.append(f"No data for forecast.history: {listed(absent)}.")
     if len(stale):
         notes.append(f"No forecast for stale places: {last_dates(stale, 'location')}.")
     jumps = gaps_and_jumps(series.drop_duplicates(FACT_KEY, keep="last"), time.as_of).query("jumps > 0")
     if len(jumps):
         notes.append(f"Check the recent jump of {target} in {listed(list(jumps['location']))}.")
 
-    data_digest = digest_of(series[FACT_COLUMNS], covariates[FACT_COLUMNS])
+    data_digest = digest_of(series[FACT_COLUMNS], covariates[FACT_COLUMNS], history[FACT_COLUMNS])
     return Inputs(
         target=target,
         reference_date=reference,
         places=sorted(current["location"]),
         series=series[FACT_COLUMNS],
         covariates=covariates[FACT_COLUMNS],
-        load_ids=sorted({*series["load_id"], *covariates["load_id"]}),
+        history=history[FACT_COLUMNS],
+        load_ids=sorted({*series["load_id"], *covariates["load_id"], *history["load_id"]}),
         notes=notes,
         data_digest=data_digest,
         key=digest_of(
@@ -107,7 +117,9 @@ def target_places(home: Home, connection: sa.Connection, time: RunTime) -> tuple
         if not connection.scalar(sa.select(sa.func.count()).where(loads.c.source == REQUIRED)):
             raise NothingToDo("No illness data yet: import some, or turn on a feed.")
         raise StaleInput(f"No illness data was known by {time.as_of}. See `tocsin export loads`.")
-    target = choose_target(series["variable"], home.settings.forecast.target)
+    settings, variables = home.settings.forecast, set(series["variable"])
+    choices = variables if settings.target else (variables - set(settings.history) or variables)
+    target = choose_target(choices, settings.target)
     places = series[series["variable"] == target]
     if places["is_stale"].all():
         end = places["latest_date"].max()
