@@ -5,7 +5,7 @@ from pathlib import Path
 from models.errors import TocsinError
 
 FOLDER = Path(__file__).parent
-PROFILES = ["hong-kong"]
+PROFILES = ["hong-kong", "us-flusight"]
 
 
 def settings_text(profile: str | None) -> str:

@@ -12,7 +12,7 @@ from typing import Self
 
 import httpx
 import tenacity
-from pydantic import Field
+from pydantic import Field, SecretStr
 
 from models.errors import TocsinError
 from pipelines.sources.base import Section
@@ -56,7 +56,6 @@ class Client:
         self._http = httpx.Client(
             headers={b"User-Agent": agent.encode(), b"Accept-Encoding": b"gzip"},
             timeout=options.timeout_seconds,
-            follow_redirects=True,
         )
 
     def __enter__(self) -> Self:
@@ -66,7 +65,13 @@ class Client:
         self._http.close()
 
     def fetch(
-        self, url: str, params: Mapping[str, str] | None = None, *, method: str = "GET", retry: bool = True
+        self,
+        url: str,
+        params: Mapping[str, str] | None = None,
+        *,
+        method: str = "GET",
+        retry: bool = True,
+        secret_headers: Mapping[str, SecretStr] | None = None,
     ) -> bytes:
         """Return the body of a successful reply, or raise FetchError. Cookies last as long as the client."""
         try:
@@ -79,7 +84,8 @@ class Client:
             wait=self._pause_before_retry,
             reraise=True,
         )
-        return retrying(self._try_once, method, address)
+        secrets = {name: secret.get_secret_value() for name, secret in (secret_headers or {}).items()}
+        return retrying(self._try_once, method, address, secrets)
 
     def _pause_before_retry(self, state: tenacity.RetryCallState) -> float:
         error = state.outcome.exception() if state.outcome else None
@@ -87,13 +93,14 @@ class Client:
         log.warning("Try %d failed. %s", state.attempt_number, error)
         return max(backoff(state), getattr(error, "asked_to_wait", 0.0))
 
-    def _try_once(self, method: str, address: httpx.URL) -> bytes:
+    def _try_once(self, method: str, address: httpx.URL, secrets: dict[str, str]) -> bytes:
         self._pace(address.host)
         shown = str(address.copy_with(username=None, password=None, query=None, fragment=None))
         deadline = time.monotonic() + self._options.timeout_seconds
         # "from None", because the errors of httpx can quote the whole address.
         try:
-            with self._http.stream(method, address) as reply:
+            # A redirect would hand the secret headers to whichever host it names.
+            with self._http.stream(method, address, headers=secrets, follow_redirects=not secrets) as reply:
                 body = self._read(reply, shown, deadline)
         except httpx.TimeoutException:
             limit = self._options.timeout_seconds
@@ -103,7 +110,9 @@ class Client:
         except (httpx.HTTPError, httpx.InvalidURL) as error:
             raise FetchError(f"{shown} could not be requested: {type(error).__name__}.") from None
         if not reply.is_success:
-            raise _refusal(reply, body, shown, address)
+            raise _refusal(reply, body, shown, [*_secrets_in(address), *secrets.values()])
+        if any(secret.encode() in body for secret in secrets.values()):
+            raise FetchError(f"{shown} sent the key back in its reply, which is therefore not kept.")
         return body
 
     def _pace(self, host: str) -> None:
@@ -135,12 +144,16 @@ def stated_error(body: bytes) -> str:
     return ""
 
 
-def _refusal(reply: httpx.Response, body: bytes, shown: str, address: httpx.URL) -> FetchError:
+def _secrets_in(address: httpx.URL) -> list[str]:
+    keys = [value for name, value in address.params.items() if name.lower().endswith(("key", "token"))]
+    return [address.password, *keys]
+
+
+def _refusal(reply: httpx.Response, body: bytes, shown: str, secrets: list[str]) -> FetchError:
     status = reply.status_code
     message = f"{shown} answered HTTP {status} {httpx.codes.get_reason_phrase(status)}".rstrip()
-    keys = [value for name, value in address.params.items() if name.lower().endswith(("key", "token"))]
     reason = stated_error(body)
-    if reason and not any(secret and secret in reason for secret in [address.password, *keys]):
+    if reason and not any(secret and secret.encode() in body for secret in secrets):
         message += f": {reason.rstrip('.')}"
     if status not in PASSING_STATUSES:
         return FetchError(f"{message}.", status)

@@ -132,6 +132,42 @@ def test_fluview_feed_uses_the_downloads_names_and_outlives_one_failure(server, 
     assert set(facts["released"]) == {pd.Timestamp("2025-03-14")}
 
 
+def test_fluview_sends_its_key_in_a_header_and_needs_no_pause(server, client):
+    server.script("/", snapshot)
+    options = fluview.Options(url=server.url, levels=["nation", "hhs", "state"], key="s3cret")
+    files = list(fluview.fetch(client, options, FIRST_RUN))
+    assert [request.headers["token"] for request in server.requests] == ["s3cret"] * 5
+    assert server.requests[-1].time - server.requests[0].time < options.pause_seconds
+    assert "s3cret" not in f"{files} {options} {options.model_dump_json()} {server.requests[0].query}"
+
+
+@pytest.mark.parametrize(
+    ("reply", "cause"),
+    [
+        (Reply('{"detail": "s3cret is over its limit"}', status=429), "HTTP 429"),
+        (Reply('{"detail": "unknown key s3cret"}'), "sent the key back"),
+        (Reply(status=302, headers={"Location": "/elsewhere"}), "HTTP 302"),
+    ],
+)
+def test_the_key_reaches_no_message_file_or_other_address(server, client, caplog, reply, cause):
+    server.script("/", reply)
+    with pytest.raises(TocsinError, match=cause) as failure:
+        next(fluview.fetch(client, fluview.Options(url=server.url, key="s3cret"), FIRST_RUN))
+    assert "s3cret" not in str(failure.value) + caplog.text
+    assert {request.path for request in server.requests} == {"/"}
+
+
+def test_a_snapshot_leaves_old_weeks_undated_but_an_archive_keeps_its_releases():
+    def releases(*versions):
+        rows = [f"ili,{reported},state,pa,{week},2" for reported, week in versions]
+        facts = parse(text("\n".join(["signal,report_time,geo_type,geo_value,reference_time,value", *rows])))
+        return [None if pd.isna(day) else str(day.date()) for day in facts["released"]]
+
+    old, new = ("2025-03-14", "2011-01-08"), ("2025-03-14", "2025-03-01")
+    assert releases(old, new) == [None, "2025-03-14"]
+    assert releases(("2011-01-14", "2011-01-08"), old) == ["2011-01-14", "2025-03-14"]
+
+
 def test_real_flu_express_editions_agree(real_data):
     excel, csv = (
         parse(saved(real_data / "forecast/hk_ili" / name)).set_index(["variable", "date"])

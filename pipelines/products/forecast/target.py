@@ -5,7 +5,13 @@ from collections.abc import Iterable
 from models.errors import TocsinError
 
 # Each layout's main measure comes first, before any that it falls back on.
-USUAL_TARGETS = [("clinic_rate",), ("wili", "ili"), ("value",)]
+USUAL_TARGETS = [
+    ("clinic_rate",),
+    ("wili", "ili"),
+    ("admissions", "ed_visits_share"),
+    ("flu_positives", "ili_rate", "ili_incidence", "ili_cases"),
+    ("value",),
+]
 
 
 def choose_target(variables: Iterable[str], wanted: str | None) -> str:

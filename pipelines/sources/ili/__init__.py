@@ -5,11 +5,20 @@ import pandas as pd
 from models.errors import TocsinError
 from pipelines.sources.base import Feed, RawFile, Source
 from pipelines.sources.dated import VALUES, Dated, read_dated_table
-from pipelines.sources.ili import chp, fluview
+from pipelines.sources.ili import chp, flunet, flunet_feed, flusight, fluview
+from pipelines.sources.tables.formats import is_json
 
 
 def parse(file: RawFile) -> pd.DataFrame:
+    if is_json(file):
+        return flunet.parse(flunet.read_reply(file))
     table = read_dated_table(file)
+    if flunet.recognises(table):
+        return flunet.parse(table)
+    if flusight.is_time_series(table):
+        return flusight.parse_time_series(table)
+    if variable := flusight.current_variable(table):
+        return flusight.parse_current(table, variable)
     if fluview.is_download(table):
         return fluview.parse_download(table)
     if fluview.is_snapshot(table):
@@ -38,5 +47,10 @@ def _variables(dated: Dated) -> dict[str, str]:
 SOURCE = Source(
     parse,
     usual_delay_days=5,
-    feeds={"chp": Feed(chp.Options, chp.fetch), "fluview": Feed(fluview.Options, fluview.fetch)},
+    feeds={
+        "chp": Feed(chp.Options, chp.fetch),
+        "fluview": Feed(fluview.Options, fluview.fetch),
+        "flusight": Feed(flusight.Options, flusight.fetch),
+        "flunet": Feed(flunet_feed.Options, flunet_feed.fetch),
+    },
 )

@@ -1,24 +1,26 @@
 """The CDC's ILINet: downloads from FluView, and snapshots from Delphi's Epidata V5."""
 
+import re
 import time
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Literal
 
 import pandas as pd
-from epiweeks import Week
-from pydantic import Field
+from pydantic import Field, SecretStr, field_validator
 
+from models.known import FACT_KEY
 from pipelines.sources.base import RawFile, Section, Window
 from pipelines.sources.dated import Dated
 from pipelines.sources.fetching import fetch_each
 from pipelines.sources.http import Client
 from pipelines.sources.ili.us_places import fluview_name
+from pipelines.sources.ili.weeks import by_week_number
 from pipelines.sources.tables import Table
-from pipelines.sources.tables.cells import once_each
 
 _SIGNALS = {"wili": "% WEIGHTED ILI", "ili": "%UNWEIGHTED ILI"}
 _SNAPSHOTS_A_MINUTE = 3
+_SETTLED_AFTER = pd.Timedelta(weeks=5)
 
 
 class Options(Section):
@@ -27,19 +29,28 @@ class Options(Section):
         ("nation",), min_length=1
     )
     pause_seconds: float = Field(default=60, ge=0, le=600)
+    key: SecretStr | None = None
+
+    @field_validator("key")
+    @classmethod
+    def fits_a_header(cls, key: SecretStr | None) -> SecretStr | None:
+        if key is not None and not re.fullmatch("[!-~]+", key.get_secret_value()):
+            raise ValueError("a key is ASCII text without spaces")
+        return key
 
 
 def fetch(client: Client, options: Options, window: Window) -> Iterator[RawFile]:
     """A snapshot holds the whole history; the service has no filter for dates."""
     wanted = [f"{signal}-{level}" for level in options.levels for signal in _SIGNALS]
     wanted = [name for name in wanted if name != "wili-state"]
+    secrets = {"token": options.key} if options.key else {}
 
     def snapshot(name: str) -> RawFile:
-        if wanted.index(name) and wanted.index(name) % _SNAPSHOTS_A_MINUTE == 0:
+        if not secrets and wanted.index(name) and wanted.index(name) % _SNAPSHOTS_A_MINUTE == 0:
             time.sleep(options.pause_seconds)
         signal, level = name.split("-")
         query = {"source": "fluview_ilinet", "signal": signal, "geo_type": level}
-        return RawFile(f"fluview-{name}.csv", client.fetch(options.url, query))
+        return RawFile(f"fluview-{name}.csv", client.fetch(options.url, query, secret_headers=secrets))
 
     return fetch_each(wanted, snapshot)
 
@@ -49,22 +60,11 @@ def is_download(table: Table) -> bool:
 
 
 def parse_download(table: Table) -> pd.DataFrame:
-    year, week = (table.cells[table.require(name)].str.removesuffix(".0") for name in ("YEAR", "WEEK"))
-    written = year + " week " + week
-    dates = once_each(written, lambda weeks: pd.to_datetime(weeks.map(_saturday)).dt.as_unit("us"))
     places = table.names(table.require("REGION"))
     if level := table.find("REGION TYPE"):
         places = places.mask(table.cells[level].str.lower() == "national", "National")
     variables = {column: signal for signal, name in _SIGNALS.items() if (column := table.find(name))}
-    return Dated(table, dates, written, places).facts(variables, days=7)
-
-
-def _saturday(written: str) -> pd.Timestamp:
-    try:
-        year, week = written.split(" week ")
-        return pd.Timestamp(Week(int(year), int(week)).enddate())
-    except ValueError:
-        return pd.NaT
+    return by_week_number(table, "YEAR", "WEEK", "cdc", places).facts(variables, days=7)
 
 
 def is_snapshot(table: Table) -> bool:
@@ -72,12 +72,23 @@ def is_snapshot(table: Table) -> bool:
 
 
 def parse_snapshot(table: Table) -> pd.DataFrame:
-    # The other age groups, and the rows that Delphi filled in, would repeat each week.
+    # The other age groups, and Delphi's sum of New York's two parts, would count visits twice.
     for name, wanted in (("age_group", "all"), ("fill_method", "source")):
         if (column := table.find(name)) and (kept := table.cells[column].isin([wanted, ""])).any():
-            cells = table.cells[kept]
-            table = replace(table, cells=cells, overflowing=table.overflowing.intersection(cells.index))
+            table = table.where(kept)
     dated = Dated.of(table)
     names = map(fluview_name, table.cells[table.require("geo_type")], dated.places)
     dated = replace(dated, places=pd.Series(list(names), dated.places.index))
-    return dated.facts({table.require("value"): table.names(table.require("signal"))}, days=7)
+    facts = dated.facts({table.require("value"): table.names(table.require("signal"))}, days=7)
+    return _without_reissue_dates(facts)
+
+
+def _without_reissue_dates(facts: pd.DataFrame) -> pd.DataFrame:
+    """`report_time` is when Delphi took a value in, which for an old week may be decades after it came out.
+
+    Left undated, such a week is given the usual delay in a first load, and its arrival in a later one.
+    A file with several versions of a week is a record of releases, and keeps them all.
+    """
+    if facts.drop_duplicates([*FACT_KEY, "released"]).dropna(subset="date").duplicated(FACT_KEY).any():
+        return facts
+    return facts.assign(released=facts["released"].mask(facts["released"] > facts["date"] + _SETTLED_AFTER))

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import pandas as pd
 
@@ -45,6 +45,10 @@ class Table:
     @property
     def columns(self) -> list[str]:
         return list(self.cells.columns)
+
+    def where(self, kept: pd.Series) -> "Table":
+        cells = self.cells[kept]
+        return replace(self, cells=cells, overflowing=self.overflowing.intersection(cells.index))
 
     def find(self, *names: str) -> str | None:
         """Return the column that has the earliest of these names."""

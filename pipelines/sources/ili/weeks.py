@@ -1,0 +1,28 @@
+"""Dates for the layouts that number their weeks in a calendar known to us."""
+
+from typing import Literal
+
+import pandas as pd
+from epiweeks import Week
+
+from pipelines.sources.dated import Dated
+from pipelines.sources.tables import Table
+from pipelines.sources.tables.cells import once_each
+
+
+def by_week_number(
+    table: Table, year: str, week: str, calendar: Literal["cdc", "iso"], places: pd.Series
+) -> Dated:
+    """Date each row by the last day of its week."""
+
+    def last_day(written: str) -> pd.Timestamp:
+        try:
+            its_year, its_week = written.split(" week ")
+            return pd.Timestamp(Week(int(its_year), int(its_week), calendar).enddate())
+        except ValueError:
+            return pd.NaT
+
+    years, weeks = (table.cells[table.require(name)].str.removesuffix(".0") for name in (year, week))
+    written = years + " week " + weeks
+    dates = once_each(written, lambda distinct: pd.to_datetime(distinct.map(last_day)).dt.as_unit("us"))
+    return Dated(table, dates, written, places)
