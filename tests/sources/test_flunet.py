@@ -23,7 +23,7 @@ TOTALS = [
 FLUID = """ISO2,ISO_YEAR,ISO_WEEK,ORIGIN_SOURCE,AGEGROUP_CODE,{cases},ILI_OUTPATIENTS,ILI_POP_COV
 NA,2020,53,SENTINEL,0TO4,8,100,
 NA,2020,53,SENTINEL,{total},20,400,100000
-NA,2020,53,NONSENTINEL,{total},5,,
+NA,2020.0,5.3E+01,NONSENTINEL,{total},5,,
 """
 RECORDS = json.loads(pd.read_csv(io.StringIO(FLUNET)).to_json(orient="records"))
 
@@ -58,6 +58,12 @@ def test_a_bad_report_never_leaves_a_partial_total(row, problem):
     facts = parse(text(FLUNET + row))
     assert cells(facts) == [TOTALS[1]]
     assert set(facts["problem"]) == {"", problem}
+
+
+def test_a_country_code_has_one_spelling_and_other_text_is_quarantined():
+    facts = parse(text(FLUNET.replace("NAM", "nam.", 1) + "<b>ZAF</b>,ZA,2021-01-04,SENTINEL,,3,"))
+    assert cells(facts) == TOTALS
+    assert facts["problem"].iloc[-1] == "the country is not given as a code"
 
 
 def test_rows_with_nothing_usable_are_all_quarantined_or_blank():

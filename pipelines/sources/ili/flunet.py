@@ -16,7 +16,7 @@ from pipelines.sources.tables.formats import read_json
 
 log = logging.getLogger(__name__)
 
-_COUNTRIES = ("COUNTRY_CODE", "ISO2", "COUNTRY_AREA_TERRITORY")
+_COUNTRIES = ("COUNTRY_CODE", "ISO2")
 _COUNTS = {
     "flu_positives": ("INF_ALL",),
     "flu_a_positives": ("INF_A",),
@@ -70,7 +70,8 @@ def parse(table: Table) -> pd.DataFrame:
     totals = _weekly_totals(reports).reset_index().melt(_WEEK, var_name="variable").dropna()
     weeks = good.groupby(_WEEK, as_index=False).agg({"line": "min", "released": "max"})
     # Without one of its reports a total would look like a fall in illness.
-    totals = totals[~_spoilt(totals, bad)].merge(weeks).assign(days=7, problem="")
+    spoilt = pd.MultiIndex.from_frame(totals[_WEEK]).isin(pd.MultiIndex.from_frame(bad[_WEEK]))
+    totals = totals[~spoilt].merge(weeks).assign(days=7, problem="")
     return pd.concat([totals[COLUMNS], bad[COLUMNS]], ignore_index=True).astype(cells[COLUMNS].dtypes)
 
 
@@ -88,7 +89,8 @@ def _all_ages(table: Table) -> Table:
 
 def _cells(table: Table) -> pd.DataFrame:
     """Return each filled cell once, with the origin of its row."""
-    places = table.names(table.require(*_COUNTRIES))
+    # A second spelling of a country would take its report out of the total.
+    places = table.names(table.require(*_COUNTRIES)).str.normalize("NFKC").str.upper().str.rstrip(".")
     if start := table.find("ISO_WEEKSTARTDATE"):
         dated = Dated(table, table.dates(start), table.cells[start], places, (start,))
     else:
@@ -99,6 +101,7 @@ def _cells(table: Table) -> pd.DataFrame:
     cells["origin"] = cells["line"].map(table.cells[origin].str.upper()) if origin else ""
     cells = cells[~cells.duplicated([*_REPORT, "variable", "value"]) | (cells["problem"] != "")]
     faults = {
+        "the country is not given as a code": ~cells["location"].str.fullmatch("[A-Z0-9]{2,3}"),
         "a count cannot be negative": cells["value"] < 0,
         "an ISO week starts on a Monday": cells["date"].dt.day_name() != "Sunday",
         "two rows of one origin differ for this week": cells.duplicated([*_REPORT, "variable"], keep=False),
@@ -132,8 +135,3 @@ def _share(part: pd.Series, whole: pd.Series) -> pd.Series:
     usable = _can_hold(whole, part)
     parts, wholes = (counts.where(usable).groupby(_WEEK).sum(min_count=1) for counts in (part, whole))
     return parts / wholes
-
-
-def _spoilt(totals: pd.DataFrame, bad: pd.DataFrame) -> pd.Series:
-    weeks = pd.MultiIndex.from_frame(totals[_WEEK])
-    return pd.Series(weeks.isin(pd.MultiIndex.from_frame(bad[_WEEK])), totals.index)

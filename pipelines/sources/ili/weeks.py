@@ -22,7 +22,11 @@ def by_week_number(
         except ValueError:
             return pd.NaT
 
-    years, weeks = (table.cells[table.require(name)].str.removesuffix(".0") for name in (year, week))
-    written = years + " week " + weeks
+    def as_text(header: str) -> pd.Series:
+        column = table.require(header)
+        numbers = table.numbers(column)
+        return table.cells[column].mask(numbers.notna(), numbers.map("{:g}".format))
+
+    written = as_text(year) + " week " + as_text(week)
     dates = once_each(written, lambda distinct: pd.to_datetime(distinct.map(last_day)).dt.as_unit("us"))
     return Dated(table, dates, written, places)
