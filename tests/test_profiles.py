@@ -8,12 +8,12 @@ from itertools import count
 import pandas as pd
 import pytest
 
+from models.forecast import MODELS
 from pipelines import clock
 from pipelines.clock import RunTime
 from pipelines.collect import collect
 from pipelines.products.forecast.inputs import read_inputs
 from pipelines.profiles import PROFILES, settings_text
-from pipelines.settings import Forecast
 from pipelines.sources.weather import hko
 from tests.loopback import Loopback
 from tests.sources.test_trends import EXPLORE
@@ -160,4 +160,4 @@ def test_the_commented_examples_are_valid_settings(make_home, profile):
     settings = make_home(text).settings
     assert set(settings.feeds) == set(tomllib.loads(text)["feeds"])
     if profile is None:
-        assert settings.forecast.models == Forecast().models
+        assert settings.forecast.models == tuple(MODELS)
