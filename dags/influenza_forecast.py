@@ -2,7 +2,7 @@
 ### Weekly influenza forecast
 
 Loads illness counts and their covariates, checks them, holds a contest among the models in MLflow, and
-publishes the winner's forecast to the `forecasts` view.
+publishes the winner's forecast to the `forecasts` view. Then it scores the earlier ones.
 
 - A scheduled or plain manual run is **live**: it fetches, and its `as_of` is today.
 - A backfill, or a run given `as_of`, is a **replay**: it fetches nothing and sees only what was known then.
@@ -79,6 +79,18 @@ def publish(cutoff: str, version: int) -> int:
         return weekly.publish(home, RunTime.parse(cutoff), version, run_id())
 
 
+@task(task_display_name="Score past forecasts", outlets=[Asset("forecast_scores")])
+def score() -> int:
+    """Scores earlier forecasts against new and revised values, in the `forecast_scores` view.
+
+    **If it fails:** not urgent. This week's forecast is out, and the next run catches up on the scores.
+    """
+    from pipelines.products.forecast.scores import update_scores
+
+    with step() as home:
+        return update_scores(home)
+
+
 @dag(
     dag_display_name=f"influenza_forecast{LABEL}",
     description="Illness counts, weather and searches to a published forecast",
@@ -100,7 +112,7 @@ def influenza_forecast() -> None:
             load.override(task_id=f"load_{source}", task_display_name=f"Load {what}", doc_md=doc)(source)
             >> cutoff
         )
-    publish(cutoff, train(cutoff))
+    publish(cutoff, train(cutoff)) >> score()
 
 
 influenza_forecast()

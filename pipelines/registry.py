@@ -4,7 +4,7 @@ import datetime as dt
 import logging
 import math
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from importlib.metadata import version as installed_version
 from pathlib import Path
@@ -64,7 +64,7 @@ class Registry:
                 self.client.set_terminated(killed.info.run_id, "KILLED")
             return self.record(retrain, experiment, hold_contest())
 
-    def experiment(self, model: str) -> str:
+    def experiment(self, model: str, note: str = EXPERIMENT_NOTE) -> str:
         if found := self.client.get_experiment_by_name(model):
             if found.lifecycle_stage == "deleted":
                 self.client.restore_experiment(found.experiment_id)
@@ -72,7 +72,7 @@ class Registry:
         # Left alone, a database store would put artifacts under the current directory.
         artifacts = None if self.home.has_remote_mlflow else (self.home.path / "mlflow_artifacts").as_uri()
         tags = {
-            DESCRIPTION: self.home.label(EXPERIMENT_NOTE),
+            DESCRIPTION: self.home.label(note),
             "mlflow.experimentKind": "custom_model_development",
         }
         return self.client.create_experiment(model, artifacts, tags)
@@ -106,7 +106,7 @@ class Registry:
             retrain.model,
             source.model_uri,
             parent.info.run_id,
-            tags=tags | {"method": winner.method},
+            tags=tags | {"method": winner.method, "candidate": winner.name},
             description=self.home.label(f"{winner.name}. {contest.verdict(winner)}"),
             model_id=source.model_id,
         )
@@ -116,9 +116,7 @@ class Registry:
         mlflow.set_tags({"verdict": verdict, DESCRIPTION: f"{verdict} Held out: {contest.held_out}."})
         mlflow.log_params({"method": candidate.method, **candidate.params, **shared})
         metrics = {**candidate.metrics, f"baseline_{contest.metric}": contest.score(contest.baseline)}
-        mlflow.log_metrics({name: value for name, value in metrics.items() if math.isfinite(value)})
-        for name, figure in figures.items():
-            mlflow.log_figure(figure, f"{name}.png")
+        log_results(metrics, figures)
 
     def log_model(self, winner: Candidate) -> Any:
         assert winner.save is not None
@@ -161,6 +159,13 @@ class Registry:
 
     def predict(self, version: ModelVersion, model_input: pd.DataFrame) -> pd.DataFrame:
         return mlflow.pyfunc.load_model(f"models:/{version.name}/{version.version}").predict(model_input)
+
+
+def log_results(metrics: Mapping[str, float], figures: Mapping[str, Any]) -> None:
+    """Add to the active run."""
+    mlflow.log_metrics({name: value for name, value in metrics.items() if math.isfinite(value)})
+    for name, figure in figures.items():
+        mlflow.log_figure(figure, f"{name}.png")
 
 
 def may_replace(version: ModelVersion, champion: ModelVersion) -> bool:

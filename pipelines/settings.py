@@ -6,11 +6,19 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, Field, PositiveInt, ValidationError, field_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    Field,
+    PositiveInt,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+)
 
 from models.errors import TocsinError
 from models.forecast import MODELS
-from models.forecast.options import ForecastOptions
+from models.forecast.options import ForecastOptions, as_pairs
 from pipelines.sources import SOURCES, load_source
 from pipelines.sources.base import Section
 from pipelines.sources.http import HttpOptions
@@ -69,13 +77,24 @@ class Quality(Section):
 class Forecast(ForecastOptions):
     target: str | None = None
     history: tuple[str, ...] = ()
-    models: tuple[str, ...] = tuple(MODELS)
+    own_models: Annotated[tuple[tuple[str, str], ...], BeforeValidator(as_pairs)] = ()
+    models: tuple[str, ...] | None = None
     contest_weeks: int = Field(default=26, ge=4, le=260)
+
+    @field_validator("own_models")
+    @classmethod
+    def names_classes(cls, own: tuple[tuple[str, str], ...]) -> tuple[tuple[str, str], ...]:
+        for name, address in own:
+            if name in MODELS or not re.fullmatch(r"[\w-]+", name):
+                raise ValueError(f"'{name}' must be one word, and not the name of a built-in model")
+            if not re.fullmatch(r"\w+(\.\w+)*:\w+", address):
+                raise ValueError(f'write {name} = "module:Class"')
+        return own
 
     @field_validator("models")
     @classmethod
-    def names_models(cls, names: tuple[str, ...]) -> tuple[str, ...]:
-        require_among(names, MODELS)
+    def names_models(cls, names: tuple[str, ...] | None, info: ValidationInfo) -> tuple[str, ...] | None:
+        require_among(names or (), [*MODELS, *dict(info.data.get("own_models", ()))])
         return names
 
 

@@ -13,6 +13,12 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+@pytest.fixture(autouse=True)
+def no_personal_home(tmp_path, monkeypatch):
+    """The file commands would use the developer's own home, and log to it."""
+    monkeypatch.setenv("TOCSIN_HOME", str(tmp_path / "no home"))
+
+
 @pytest.fixture(scope="session")
 def real_data():
     if "TOCSIN_DATA" not in os.environ:
@@ -36,6 +42,15 @@ def make_home(tmp_path, mlflow_template):
         return home
 
     return make
+
+
+@pytest.fixture
+def save(tmp_path):
+    def write(frame, name="series.csv"):
+        frame.to_csv(tmp_path / name, index=False)
+        return tmp_path / name
+
+    return write
 
 
 @pytest.fixture

@@ -10,9 +10,13 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from typer.testing import CliRunner
 
+from pipelines.cli import app
 from pipelines.clock import RunTime
 from pipelines.ingest import ingest
+from pipelines.products.forecast import weekly
+from pipelines.registry import Registry
 from pipelines.sources.base import RawFile
 from pipelines.warehouse.exports import read_export
 
@@ -50,6 +54,32 @@ def load(home, table, source="ili", known_at=None):
 
 def export(home, name):
     return read_export(home.warehouse, name)
+
+
+def revised(series):
+    return series.assign(value=series["value"].mask(series.index == len(series) - 1, 9.0))
+
+
+def run(home, as_of="2025-03-21"):
+    """Train and publish without Airflow, and return that date's rows of `forecasts`."""
+    weekly.publish(home, at(as_of), weekly.train(home, at(as_of)), f"run {as_of}")
+    forecasts = export(home, "forecasts")
+    return forecasts[forecasts["as_of"] == as_of].reset_index(drop=True)
+
+
+def champion(home):
+    return int(Registry(home).champion("forecast").version)
+
+
+def command(*arguments):
+    """Run `tocsin` in this process."""
+    result = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+    assert result.exit_code == 0, result.output
+    return result
+
+
+def table_of(result):
+    return pd.read_csv(io.StringIO(result.stdout), dtype={"location": str})
 
 
 def tocsin(home_path, *arguments, succeeds=True):

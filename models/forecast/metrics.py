@@ -3,12 +3,16 @@
 import numpy as np
 import pandas as pd
 
+from models.forecast.options import Threshold
+from models.forecast.seasons import thresholds
+
 SHORTEST_SEASON = 4
 """The paper's season is "more than 3 consecutive weeks" above the threshold."""
+SCORES = ["wis", "dispersion", "overprediction", "underprediction", "coverage_50", "coverage_95"]
 MEASURES = ["wis", "coverage_50", "coverage_95", "rmse", "mae", "mape", "correlation", "peak_week_difference"]
 
 
-def score(forecasts: pd.DataFrame, truth: pd.DataFrame, season_threshold: float) -> dict[str, float]:
+def score(forecasts: pd.DataFrame, truth: pd.DataFrame, season_threshold: Threshold) -> dict[str, float]:
     """Each of MEASURES as `rmse`, `rmse_season`, `rmse_h1` and `rmse_season_h1`; NaN where undefined.
 
     `mape` is a fraction, over the weeks that are not zero. The paper's peak-week difference is
@@ -27,8 +31,8 @@ def score(forecasts: pd.DataFrame, truth: pd.DataFrame, season_threshold: float)
     return scores
 
 
-def scored_rows(forecasts: pd.DataFrame, truth: pd.DataFrame, season_threshold: float) -> pd.DataFrame:
-    """A row for each forecast whose truth is known: its median, WIS, coverage and season."""
+def scored_rows(forecasts: pd.DataFrame, truth: pd.DataFrame, season_threshold: Threshold) -> pd.DataFrame:
+    """A row for each forecast whose truth is known: its median, SCORES and season."""
     keys = ["location", "horizon", "target_end_date"]
     quantiles = forecasts.pivot(index=keys, columns="level", values="value")
     truth = mark_seasons(truth, season_threshold).rename(
@@ -38,23 +42,38 @@ def scored_rows(forecasts: pd.DataFrame, truth: pd.DataFrame, season_threshold: 
         {"location": str, "target_end_date": "datetime64[us]"}
     )
     rows = rows.merge(truth, how="left")
-    observed, levels = rows["truth"].to_numpy(), quantiles.columns.to_numpy(float)
-    miss = observed[:, None] - quantiles.to_numpy(float)
+    scores = interval_scores(quantiles, rows["truth"].to_numpy())
+    return rows.assign(**scores).dropna(subset="truth")
+
+
+def interval_scores(quantiles: pd.DataFrame, observed: np.ndarray) -> dict[str, np.ndarray]:
+    """The median and SCORES of each row of `quantiles`, whose columns are levels. WIS sums its parts."""
+    levels = quantiles.columns.to_numpy(float)
+
+    def wis(outcome: np.ndarray) -> np.ndarray:
+        miss = outcome[:, None] - quantiles.to_numpy(float)
+        return 2 * np.maximum(levels * miss, (levels - 1) * miss).sum(axis=1) / max(len(levels), 1)
+
     outer, lower, median, upper, top = quantiles.reindex(columns=[0.025, 0.25, 0.5, 0.75, 0.975]).to_numpy().T
-    return rows.assign(
-        median=median,
-        wis=2 * np.maximum(levels * miss, (levels - 1) * miss).sum(axis=1) / max(len(levels), 1),
-        coverage_50=(lower <= observed) & (observed <= upper),
-        coverage_95=(outer <= observed) & (observed <= top),
-    ).dropna(subset="truth")
+    whole, dispersion = wis(observed), wis(median)
+    return {
+        "median": median,
+        "wis": whole,
+        "dispersion": dispersion,
+        "overprediction": (whole - dispersion) * (observed < median),
+        "underprediction": (whole - dispersion) * (observed > median),
+        "coverage_50": (lower <= observed) & (observed <= upper),
+        "coverage_95": (outer <= observed) & (observed <= top),
+    }
 
 
-def mark_seasons(truth: pd.DataFrame, threshold: float) -> pd.DataFrame:
+def mark_seasons(truth: pd.DataFrame, threshold: Threshold) -> pd.DataFrame:
     """Add `season` (its first date, or NaT) and `is_peak`. One missing week does not end a season."""
     truth = truth[["location", "date", "value"]].dropna()
     truth = truth.astype({"location": str, "date": "datetime64[us]", "value": float})
     truth = truth.sort_values(["location", "date"], ignore_index=True)
-    above = truth["value"] > threshold
+    limits = thresholds(truth.pivot(index="date", columns="location", values="value"), threshold)["value"]
+    above = truth["value"] > truth["location"].map(limits).astype(float)
     follows = truth.groupby("location")["date"].diff() <= pd.Timedelta(weeks=2)
     runs = truth.groupby((~(follows & above & above.shift(fill_value=False))).cumsum())
     in_season = above & (runs["value"].transform("size") >= SHORTEST_SEASON)

@@ -2,11 +2,18 @@
 
 from typing import Annotated
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, NonNegativeFloat, field_validator
 
 from models.forecast import MODELS
 
+
+def as_pairs(given: object) -> object:
+    """Settings are hashed, so a table is kept as its sorted pairs."""
+    return tuple(sorted(given.items())) if isinstance(given, dict) else given
+
+
 Horizon = Annotated[int, Field(ge=0, le=26)]
+Threshold = NonNegativeFloat | tuple[tuple[str, NonNegativeFloat], ...] | None
 
 
 class ForecastOptions(BaseModel):
@@ -17,8 +24,8 @@ class ForecastOptions(BaseModel):
     )
     delay: int = Field(default=1, ge=0, le=12, description="Weeks by which the series is reported late.")
     window: int = Field(default=104, ge=20, le=1040, description="Weeks that each fit learns from.")
-    season_threshold: float = Field(
-        default=5.0, ge=0, description="Four weeks in a row above this value make a season."
+    season_threshold: Annotated[Threshold, BeforeValidator(as_pairs)] = Field(
+        default=None, description="One number, or a table by place. Estimated for each place that has none."
     )
     seed: int = Field(default=0, ge=0, lt=2**32, description="Seeds the network's first weights.")
     error_weeks: int = Field(default=26, ge=0, le=104, description="Past errors that set the quantiles.")

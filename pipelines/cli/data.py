@@ -59,7 +59,11 @@ def retract(
 
 def export(
     view: Annotated[
-        str, typer.Argument(help="forecasts, source_health, loads, quarantine, or a source's name.")
+        str,
+        typer.Argument(
+            help="forecasts, forecast_scores, source_health, loads, quarantine, a source's name, "
+            "or flusight for the current forecast as a file for that hub."
+        ),
     ],
     out: Annotated[Path | None, typer.Option(help="A .csv, .jsonl or .parquet file to write.")] = None,
     home: HomeOption = None,
@@ -68,4 +72,9 @@ def export(
     from pipelines.home import Home
     from pipelines.warehouse.exports import read_export
 
-    write_table(read_export(Home(home).warehouse, view), out)
+    if view == "flusight":
+        from pipelines.products.forecast.submission import current_submission
+
+        write_table(current_submission(Home(home)), out)
+    else:
+        write_table(read_export(Home(home).warehouse, view), out)

@@ -16,7 +16,7 @@ def require_writable(out: Path | None) -> None:
     if out is None:
         return
     if out.is_dir() or not out.parent.is_dir():
-        raise TocsinError(f"--out must name a file in a folder that exists, not {out}.")
+        raise TocsinError(f"Name a file to write in a folder that exists, not {out}.")
     if out.suffix.lower() not in ("", *SUFFIXES):
         raise TocsinError(f"{out}: the name must end in one of {', '.join(SUFFIXES)}.")
 

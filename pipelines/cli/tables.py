@@ -8,7 +8,7 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from pipelines.home import Home
-from pipelines.warehouse.exports import read_export
+from pipelines.warehouse.exports import read_current
 
 TITLES = {"loads": "Latest loads", "runs": "Latest runs"}
 
@@ -35,9 +35,7 @@ def print_status(status: dict[str, Any], parts: list[str]) -> None:
 
 
 def print_forecast(home: Home) -> None:
-    forecasts = read_export(home.warehouse, "forecasts").query(
-        "is_current == 1 and output_type == 'quantile'"
-    )
+    forecasts = read_current(home.warehouse, "forecasts").query("output_type == 'quantile'")
     levels = forecasts.pivot(index="target_end_date", columns="output_type_id", values="value").round(1)
     records = [
         {

@@ -31,6 +31,22 @@ def read_releases(
     return read_frame(connection, query).sort_values(RELEASE_ORDER, ignore_index=True)
 
 
+def value_known_by(
+    source: str, variable: sa.Column, location: sa.Column, date: sa.Column, cutoff: dt.datetime
+) -> sa.ScalarSelect:
+    """`known_by` for one fact, as a subquery that another table's columns name. Null if there is none."""
+    fact = observations.c
+    return (
+        sa.select(fact.value)
+        .where(fact.source == source, fact.variable == variable, fact.location == location, fact.date == date)
+        .where(fact.known_at <= cutoff)
+        .order_by(fact.known_at.desc(), fact.load_id.desc())
+        .limit(1)
+        .correlate(variable.table)
+        .scalar_subquery()
+    )
+
+
 def latest_dates(connection: sa.Connection, source: str, cutoff: dt.datetime) -> pd.DataFrame:
     """Return `location, variable, latest_date` for each series known by the cutoff."""
     series = [observations.c.location, observations.c.variable]

@@ -7,25 +7,10 @@ import pytest
 
 from models.errors import TocsinError
 from pipelines.home import Home
-from pipelines.products.forecast import weekly
 from pipelines.products.forecast.trials import train_on_request
 from pipelines.registry import Registry
 from pipelines.warehouse.loads import retract
-from tests.support import QUICK_SETTINGS, at, export, load, wave
-
-
-def run(home, as_of="2025-03-21"):
-    weekly.publish(home, at(as_of), weekly.train(home, at(as_of)), f"run {as_of}")
-    forecasts = export(home, "forecasts")
-    return forecasts[forecasts["as_of"] == as_of].reset_index(drop=True)
-
-
-def champion(home):
-    return int(Registry(home).champion("forecast").version)
-
-
-def revised(series):
-    return series.assign(value=series["value"].mask(series.index == len(series) - 1, 9.0))
+from tests.support import QUICK_SETTINGS, at, champion, export, load, revised, run, wave
 
 
 def test_a_forecast_leads_back_to_its_run_model_and_archived_inputs(home):
@@ -84,14 +69,16 @@ def test_stale_places_and_covariates_are_left_out_and_named(home):
     days = pd.DataFrame({"date": pd.date_range("2023-01-01", "2025-03-19"), "humidity": 80.0, "cloud": 50.0})
     days.loc[days["date"] > "2024-12-31", "cloud"] = None
     load(home, days, "weather")
-    load(home, "Week,flu: (Peru)\n2025-03-02,5\n2025-03-09,6\n", "trends")
+    load(home, "Week,flu: (Lima)\n2025-03-02,5\n2025-03-09,6\n", "trends")
+    load(home, "Week,cough: (Peru)\n2025-03-02,5\n2025-03-09,6\n", "trends")
     forecasts = run(home)
     assert set(forecasts["location"]) == {"A"}
     for words in (
         "B (ends 2025-03-08)",
         "Dropped stale weather: cloud (ends 2024-12-31)",
         "Used weather: humidity",
-        "Unused trends",
+        "Used trends: cough.",
+        "Unused trends, too old or for other places: flu",
     ):
         assert words in forecasts["notes"][0]
 
@@ -130,6 +117,31 @@ def test_a_trial_faces_the_champion_and_publishes_nothing(home):
     }
     assert champion(home) == 1
     pd.testing.assert_frame_equal(export(home, "forecasts"), published)
+
+
+def test_a_champion_that_wins_a_trial_keeps_its_version_and_a_better_challenger_takes_the_alias(make_home):
+    home = make_home(QUICK_SETTINGS.replace(', "lasso"', ""))
+    load(home, wave())
+    run(home)
+    challenger = train_on_request(home, at("2025-03-21"), ["lasso"], ["window=60"], promote=False)
+    assert (challenger.tags["candidate"], champion(home)) == ("lasso window=60", 1)
+    train_on_request(home, at("2025-03-21"), ["lasso"], ["window=60"], promote=True)
+    assert champion(home) == int(challenger.version)
+    defence = train_on_request(home, at("2025-03-21"), ["lasso"], ["lasso_penalty=1"], promote=True)
+    assert defence.version != challenger.version
+    assert champion(home) == int(challenger.version)
+
+
+def test_probabilities_and_the_threshold_are_published_beside_the_quantiles(make_home):
+    home = make_home(QUICK_SETTINGS + "season_threshold = { all = 12 }")
+    load(home, wave())
+    rows = run(home).groupby("output_type")
+    assert rows.get_group("threshold")[["output_type_id", "value"]].values.tolist() == [["set", 12]]
+    assert rows.get_group("probability").groupby("output_type_id").size().to_dict() == {
+        "above_threshold": 4,
+        "rise": 4,
+    }
+    assert rows.get_group("pmf")["value"].sum() == pytest.approx(1)
 
 
 PREDICT = """

@@ -1,4 +1,4 @@
-"""A registered forecast model: its method and settings, the data it knew, and its fits."""
+"""A registered forecast model: its method and settings, the data it knew, its fits and its forecast."""
 
 import datetime as dt
 import json
@@ -10,17 +10,21 @@ import pandas as pd
 
 from models.errors import TocsinError
 from models.forecast import BASELINE
-from models.forecast.forecaster import Forecaster
 from models.forecast.hubverse import to_hubverse
 from models.forecast.options import ForecastOptions
+from models.forecast.outlook import OutlookForecaster
 from models.known import end_of_day
 from pipelines.products.forecast import MODEL
+from pipelines.products.forecast.own_models import require_loadable
 from pipelines.serving import write_manifest
+
+FRAMES = ("series", "covariates", "history", "quantiles")
 
 
 @dataclass(frozen=True)
 class ForecastBundle:
     method: str
+    """A built-in model's name, or the `module:Class` of a user's own."""
     options: ForecastOptions
     target: str
     places: list[str]
@@ -30,23 +34,30 @@ class ForecastBundle:
     covariates: pd.DataFrame
     history: pd.DataFrame
     fits: MutableMapping[str, bytes]
+    quantiles: pd.DataFrame | None = None
+    """The method's forecast at the reference date, kept so that giving it again takes none of its code."""
 
-    def forecaster(self) -> Forecaster:
+    def forecaster(self) -> OutlookForecaster:
         lead_days = (self.as_of - self.reference_date).days
-        return Forecaster(self.series, self.covariates, self.options, self.fits, lead_days, self.history)
+        return OutlookForecaster(
+            self.series, self.covariates, self.options, self.fits, lead_days, self.history
+        )
 
     def predict(self, model_input: pd.DataFrame) -> pd.DataFrame:
         """Return the hubverse forecast, after adding any rows of `date, location, value` to the series."""
         if len(model_input):
             return self.updated(pd.DataFrame(model_input)).predict(pd.DataFrame())
-        forecaster = self.forecaster()
-        forecasts = forecaster.forecast(self.method, self.reference_date)
+        forecaster, forecasts = self.forecaster(), self.quantiles
+        if forecasts is None:
+            require_loadable(self.method, self.options)
+            forecasts = forecaster.forecast(self.method, self.reference_date)
         if missing := set(self.places) - set(forecasts["location"]):
             baseline = forecaster.forecast(BASELINE, self.reference_date)
             forecasts = pd.concat([forecasts, baseline[baseline["location"].isin(missing)]])
-        return to_hubverse(forecasts[forecasts["location"].isin(self.places)], self.target).reset_index(
-            drop=True
-        )
+        forecasts = forecasts[forecasts["location"].isin(self.places)]
+        quantiles = to_hubverse(forecasts, self.target).astype({"output_type_id": str})
+        outlook = forecaster.outlook(forecasts, self.reference_date, self.target)
+        return pd.concat([quantiles, outlook], ignore_index=True)
 
     def updated(self, news: pd.DataFrame) -> "ForecastBundle":
         if "location" not in news and len(self.places) == 1:
@@ -62,10 +73,9 @@ class ForecastBundle:
         as_of = self.as_of + (reference_date - self.reference_date)
         news = news.assign(known_at=end_of_day(as_of))[self.series.columns].astype(self.series.dtypes)
         series = pd.concat([self.series, news], ignore_index=True)
-        return replace(self, series=series, as_of=as_of, reference_date=reference_date)
+        return replace(self, series=series, as_of=as_of, reference_date=reference_date, quantiles=None)
 
     def write(self, folder: Path) -> None:
-        self.predict(pd.DataFrame())  # Gathers the fits behind this week's forecast.
         write_manifest(folder, MODEL)
         recipe = {
             "method": self.method,
@@ -76,9 +86,8 @@ class ForecastBundle:
             "reference_date": str(self.reference_date),
         }
         (folder / "recipe.json").write_text(json.dumps(recipe, indent=2))
-        self.series.to_parquet(folder / "series.parquet", index=False)
-        self.covariates.to_parquet(folder / "covariates.parquet", index=False)
-        self.history.to_parquet(folder / "history.parquet", index=False)
+        for name in FRAMES:
+            getattr(self, name).to_parquet(folder / f"{name}.parquet", index=False)
         pd.DataFrame(list(self.fits.items()), columns=["key", "fit"]).to_parquet(folder / "fits.parquet")
 
     @classmethod
@@ -91,8 +100,6 @@ class ForecastBundle:
             places=recipe["places"],
             as_of=dt.date.fromisoformat(recipe["as_of"]),
             reference_date=dt.date.fromisoformat(recipe["reference_date"]),
-            series=pd.read_parquet(folder / "series.parquet"),
-            covariates=pd.read_parquet(folder / "covariates.parquet"),
-            history=pd.read_parquet(folder / "history.parquet"),
+            **{name: pd.read_parquet(folder / f"{name}.parquet") for name in FRAMES},
             fits=dict(pd.read_parquet(folder / "fits.parquet").itertuples(index=False, name=None)),
         )

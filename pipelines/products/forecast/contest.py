@@ -9,7 +9,7 @@ from functools import cache
 import pandas as pd
 
 from models.errors import TocsinError
-from models.forecast import BASELINE
+from models.forecast import BASELINE, MODELS, PLACE_BY_PLACE
 from models.forecast.forecaster import Forecaster
 from models.forecast.metrics import score
 from models.forecast.options import ForecastOptions
@@ -21,10 +21,12 @@ from pipelines.products.forecast import plots
 from pipelines.products.forecast.bundle import ForecastBundle
 from pipelines.products.forecast.fits import StoredFits
 from pipelines.products.forecast.inputs import Inputs
+from pipelines.products.forecast.own_models import own_models, require_loadable
 
 log = logging.getLogger(__name__)
 
 ROW = ["reference_date", "location", "horizon", "level"]
+MOST_PLACES_ONE_BY_ONE = 10
 
 
 @dataclass(frozen=True)
@@ -34,43 +36,70 @@ class Entry:
     options: ForecastOptions
 
 
+def weekly_methods(home: Home, inputs: Inputs) -> list[str]:
+    """The built-in models that the settings name, or that suit the number of places; and the user's own."""
+    methods = home.settings.forecast.models
+    if methods is None:
+        left_out = PLACE_BY_PLACE if inputs.series["location"].nunique() > MOST_PLACES_ONE_BY_ONE else ()
+        if left_out:
+            log.info(
+                "Leaving out %s, which fit each of more than %d places alone. To include them, set "
+                "forecast.models.",
+                ", ".join(left_out),
+                MOST_PLACES_ONE_BY_ONE,
+            )
+        methods = tuple(name for name in MODELS if name not in left_out)
+    return list(dict.fromkeys([BASELINE, *methods, *own_models(home)]))
+
+
+def bundle_of(home: Home, time: RunTime, inputs: Inputs, options: ForecastOptions) -> ForecastBundle:
+    """This week's data under the baseline, which any other method may replace."""
+    return ForecastBundle(
+        BASELINE,
+        options,
+        inputs.target,
+        inputs.places,
+        time.as_of,
+        inputs.reference_date,
+        inputs.series,
+        inputs.covariates,
+        inputs.history,
+        StoredFits(home),
+    )
+
+
 def hold_contest(home: Home, time: RunTime, inputs: Inputs, challengers: Sequence[Entry]) -> Contest:
     settings = home.settings.forecast
     truth = known_by(inputs.series, time.cutoff)[["location", "date", "value"]]
     newest = inputs.reference_date - dt.timedelta(weeks=max(settings.delay + settings.horizons[0], 1))
     dates = [newest - dt.timedelta(weeks=back) for back in reversed(range(settings.contest_weeks))]
-
-    def bundle_for(method: str, options: ForecastOptions) -> ForecastBundle:
-        return ForecastBundle(
-            method,
-            options,
-            inputs.target,
-            inputs.places,
-            time.as_of,
-            inputs.reference_date,
-            inputs.series,
-            inputs.covariates,
-            inputs.history,
-            StoredFits(home),
-        )
+    addresses = own_models(home)
 
     @cache
-    def forecaster_for(options: ForecastOptions) -> Forecaster:
-        return bundle_for(BASELINE, options).forecaster()
+    def shared_by(options: ForecastOptions) -> tuple[ForecastBundle, Forecaster]:
+        bundle = bundle_of(home, time, inputs, options)
+        return bundle, bundle.forecaster()
 
-    def enter(entry: Entry) -> Candidate:
-        log.info("Backtesting %s on %d weeks", entry.name, len(dates))
-        params = entry.options.model_dump(include=set(ForecastOptions.model_fields))
-        forecaster = forecaster_for(entry.options)
+    def refit(entry: Entry) -> ForecastBundle | TocsinError:
+        method = addresses.get(entry.method, entry.method)
+        bundle, forecaster = shared_by(entry.options)
         try:
-            ahead = forecaster.forecast(entry.method, inputs.reference_date)
+            require_loadable(method, entry.options)
+            ahead = forecaster.forecast(method, inputs.reference_date)
         except TocsinError as error:
             if entry.method == BASELINE:
                 raise
             log.warning("%s is dropped. %s", entry.name, error)
-            return Candidate(entry.name, entry.method, params, failure=str(error))
+            return error
+        return replace(bundle, method=method, quantiles=ahead, fits=dict(bundle.fits))
+
+    def enter(entry: Entry, bundle: ForecastBundle | TocsinError) -> Candidate:
+        params = entry.options.model_dump(include=set(ForecastOptions.model_fields))
+        if isinstance(bundle, TocsinError):
+            return Candidate(entry.name, entry.method, params, failure=str(bundle))
+        log.info("Backtesting %s on %d weeks", entry.name, len(dates))
         # Where a method had no forecast the baseline's would have been published, so that is scored.
-        own = past_forecasts(forecaster, entry.method, dates)
+        own = past_forecasts(shared_by(entry.options)[1], bundle.method, dates)
         past = pd.concat([own, held_out]).drop_duplicates(ROW).merge(held_out[ROW])
         title = home.label(f"{entry.name}: {inputs.target} at {time.as_of}")
         return Candidate(
@@ -78,18 +107,18 @@ def hold_contest(home: Home, time: RunTime, inputs: Inputs, challengers: Sequenc
             entry.method,
             params,
             metrics=score(past, truth, settings.season_threshold) if len(past) else {},
-            figures={"forecast": plots.fan_chart(truth, ahead, past, inputs.target, title)},
-            save=bundle_for(entry.method, entry.options).write,
+            figures={"forecast": plots.fan_chart(truth, bundle.quantiles, past, inputs.target, title)},
+            save=bundle.write,
         )
 
-    held_out = past_forecasts(forecaster_for(settings), BASELINE, dates)
     entries = [
         Entry(BASELINE, BASELINE, settings),
         *(entry for entry in challengers if entry.name != BASELINE),
     ]
-    contest = Contest(
-        [enter(entry) for entry in entries], "wis", f"reference dates {dates[0]} to {dates[-1]}"
-    )
+    # Before any backtest, so that a version holds only fits behind this week's forecasts.
+    refits = [refit(entry) for entry in entries]
+    held_out = past_forecasts(shared_by(settings)[1], BASELINE, dates)
+    contest = Contest(list(map(enter, entries, refits)), "wis", f"reference dates {dates[0]} to {dates[-1]}")
     comparison = plots.comparison(contest, home.label(f"{inputs.target}, {contest.held_out}"))
     return replace(contest, figures={**contest.winner.figures, "comparison": comparison})
 

@@ -9,9 +9,10 @@ from pathlib import Path
 import pandas as pd
 
 from models.errors import TocsinError
-from models.forecast.forecaster import Forecaster
+from models.forecast.comparison import on_shared_rows
 from models.forecast.metrics import score
-from models.forecast.options import ForecastOptions
+from models.forecast.options import ForecastOptions, Threshold
+from models.forecast.outlook import OutlookForecaster
 from models.known import FACT_KEY, SERIES_KEY, end_of_day, known_by
 from pipelines import clock
 from pipelines.products.forecast.places import Locations, spread_national
@@ -74,6 +75,12 @@ def reference_dates(inputs: Inputs, start: dt.date, end: dt.date) -> list[dt.dat
     return dates
 
 
+def forecaster_of(inputs: Inputs, options: ForecastOptions, lead_days: int = 0) -> OutlookForecaster:
+    return OutlookForecaster(
+        inputs.series, inputs.covariates, options, lead_days=lead_days, history=inputs.history
+    )
+
+
 def forecast_dates(
     inputs: Inputs,
     options: ForecastOptions,
@@ -83,9 +90,7 @@ def forecast_dates(
     lead_days: int = 0,
 ) -> dict[str, pd.DataFrame]:
     """Each model's forecasts. A date or a model that gives none is skipped, with a notice."""
-    forecaster = Forecaster(
-        inputs.series, inputs.covariates, options, lead_days=lead_days, history=inputs.history
-    )
+    forecaster = forecaster_of(inputs, options, lead_days)
     has_releases = inputs.series["released"].notna().any()
     forecasts = defaultdict(list)
     stale: dict[str, dt.date] = {}
@@ -105,6 +110,8 @@ def forecast_dates(
                 forecasts[model].append(table[table["location"].isin(inputs.places)])
             except TocsinError as error:
                 notify(f"Skipped: {error}")
+    if forecasts[models[0]] and all(table.empty for table in forecasts[models[0]]):
+        raise TocsinError("None of the listed places has a recent value to forecast from.")
     if not forecasts[models[0]]:
         raise TocsinError(f"Model {models[0]} gave no forecast; the notices above say why.")
     if unused := sorted(set(inputs.covariates.get("variable", [])) - seen):
@@ -112,15 +119,19 @@ def forecast_dates(
     return {model: pd.concat(parts, ignore_index=True) for model, parts in forecasts.items() if parts}
 
 
-def compare(forecasts: dict[str, pd.DataFrame], truth: pd.DataFrame, season_threshold: float) -> pd.DataFrame:
-    """A row of scores for each model, on the dates and places that all of them forecast."""
-    keys = [table[["reference_date", "location"]].drop_duplicates() for table in forecasts.values()]
-    counts = pd.concat(keys).value_counts()
-    shared = counts[counts == len(keys)].index.to_frame(index=False)
-    scores = {
-        model: score(table.merge(shared), truth, season_threshold) for model, table in forecasts.items()
-    }
-    return pd.DataFrame(scores).T
+def outlooks(
+    inputs: Inputs, options: ForecastOptions, forecasts: pd.DataFrame, lead_days: int
+) -> pd.DataFrame:
+    """The probabilities and thresholds that follow from one model's forecasts."""
+    forecaster = forecaster_of(inputs, options, lead_days)
+    by_date = forecasts.groupby("reference_date")
+    return pd.concat([forecaster.outlook(table, day.date(), inputs.target) for day, table in by_date])
+
+
+def compare(forecasts: dict[str, pd.DataFrame], truth: pd.DataFrame, threshold: Threshold) -> pd.DataFrame:
+    """A row of the paper's measures for each model, on the dates and places that all of them forecast."""
+    shared = on_shared_rows(forecasts)
+    return pd.DataFrame({model: score(table, truth, threshold) for model, table in shared.items()}).T
 
 
 def _listed_places(series: pd.DataFrame, listed: Locations, path: Path, notify: Notify) -> list[str]:

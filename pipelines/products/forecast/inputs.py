@@ -14,6 +14,7 @@ from pipelines.digests import code_version, digest_of
 from pipelines.home import Home
 from pipelines.outcomes import NothingToDo
 from pipelines.products.forecast import PRODUCT
+from pipelines.products.forecast.own_models import own_code_version
 from pipelines.products.forecast.places import spread_national
 from pipelines.products.forecast.target import choose_target
 from pipelines.quality.health import freshness, gaps_and_jumps
@@ -88,6 +89,7 @@ def read_inputs(home: Home, time: RunTime) -> Inputs:
         notes.append(f"Check the recent jump of {target} in {listed(list(jumps['location']))}.")
 
     data_digest = digest_of(series[FACT_COLUMNS], covariates[FACT_COLUMNS], history[FACT_COLUMNS])
+    code = code_version("models", "pipelines/products"), own_code_version(home)
     return Inputs(
         target=target,
         reference_date=reference,
@@ -98,9 +100,7 @@ def read_inputs(home: Home, time: RunTime) -> Inputs:
         load_ids=sorted({*series["load_id"], *covariates["load_id"], *history["load_id"]}),
         notes=notes,
         data_digest=data_digest,
-        key=digest_of(
-            str(time.as_of), data_digest, *notes, options, code_version("models", "pipelines/products")
-        ),
+        key=digest_of(str(time.as_of), data_digest, *notes, options, *code),
     )
 
 

@@ -26,7 +26,7 @@ class Locations:
 
     @classmethod
     def read(cls, path: Path) -> "Locations":
-        table = read_table(read_file(path))
+        table = read_table(read_file(path), known=["location"])
         codes = table.names(table.require("location"))
         codes = codes[codes != ""]
         if codes.empty:

@@ -20,7 +20,8 @@ STYLE: Any = {"text.parse_math": False, "date.converter": "concise"}
 def fan_chart(truth: pd.DataFrame, ahead: pd.DataFrame, past: pd.DataFrame, unit: str, title: str) -> Figure:
     """Draw the largest places' history, the held-out forecasts at the first horizon, and the weeks ahead."""
     places = ahead.groupby("location")["value"].median().nlargest(MOST_PLACES).index
-    recent = truth[truth["date"] > truth["date"].max() - SHOWN].sort_values("date")
+    start = min([truth["date"].max() - SHOWN, *past["reference_date"].unique()])
+    recent = truth[truth["date"] > start].sort_values("date")
     horizon = ahead["horizon"].min()
     figure = Figure(figsize=(9, 1 + 3 * len(places)), layout="constrained")
     for axes, place in zip(figure.subplots(len(places), squeeze=False).flat, places, strict=True):
@@ -39,6 +40,12 @@ def fan_chart(truth: pd.DataFrame, ahead: pd.DataFrame, past: pd.DataFrame, unit
         title="Lines are medians; bands are 50% and 95% intervals",
     )
     return figure
+
+
+def backtest_chart(truth: pd.DataFrame, forecasts: pd.DataFrame, unit: str, title: str) -> Figure:
+    """The last date's forecast stands for the weeks ahead."""
+    last = forecasts[forecasts["reference_date"] == forecasts["reference_date"].max()]
+    return fan_chart(truth[truth["date"] <= last["target_end_date"].max()], last, forecasts, unit, title)
 
 
 def draw_fan(axes: Axes, forecasts: pd.DataFrame, colour: str, label: str) -> None:

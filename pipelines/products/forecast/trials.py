@@ -6,19 +6,29 @@ from collections.abc import Sequence
 from mlflow.entities.model_registry import ModelVersion
 
 from models.errors import TocsinError
-from models.forecast import require_model
+from models.forecast import BASELINE, MODELS, require_model
 from models.forecast.options import ForecastOptions
 from pipelines.clock import RunTime
 from pipelines.digests import digest_of
 from pipelines.home import Home
 from pipelines.products.forecast import MODEL
-from pipelines.products.forecast.contest import Entry, hold_contest
+from pipelines.products.forecast.contest import Entry, hold_contest, weekly_methods
 from pipelines.products.forecast.inputs import read_inputs
+from pipelines.products.forecast.own_models import own_models
 from pipelines.registry import Registry, Retrain
 from pipelines.settings import with_overrides
 
 # These define the held-out rows, so a trial that changed them could not be compared.
-CONTEST_RULES = ("horizons", "delay", "target", "contest_weeks", "models", "season_threshold")
+CONTEST_RULES = (
+    "horizons",
+    "delay",
+    "target",
+    "history",
+    "contest_weeks",
+    "models",
+    "own_models",
+    "season_threshold",
+)
 
 
 def train_on_request(
@@ -29,17 +39,21 @@ def train_on_request(
     options = with_overrides(settings, assignments)
     if fixed := [name for name in CONTEST_RULES if getattr(options, name) != getattr(settings, name)]:
         raise TocsinError(f"--set {fixed[0]}: this defines the contest itself, so change it in tocsin.toml.")
-    entries = [named_entry(require_model(method), options, settings) for method in methods or settings.models]
+    own = own_models(home)
+    methods = [require_model(method, own) for method in methods]
     inputs = read_inputs(home, time)
+    weekly = weekly_methods(home, inputs)
+    entries = [named_entry(method, options, settings) for method in methods or weekly]
     registry = Registry(home)
-    if champion := registry.champion(MODEL):
+    champion = registry.champion(MODEL)
+    if champion and champion.tags["method"] in [*MODELS, *own]:
         entries.insert(0, champion_entry(registry, champion, settings))
     entries = list({entry.name: entry for entry in entries}.values())
-    names = {entry.name for entry in entries}
-    trial = "weekly" if names == set(settings.models) else digest_of(*sorted(names))
+    names = {BASELINE, *(entry.name for entry in entries)}
+    trial = "weekly" if names == set(weekly) else digest_of(*sorted(names))
     retrain = Retrain(MODEL, time.as_of, inputs.key, inputs.data_digest, trial)
     version = registry.retrain(retrain, lambda: hold_contest(home, time, inputs, entries))
-    defended = champion and champion.tags["key"] == inputs.key and version.description == champion.description
+    defended = champion and all(version.tags[tag] == champion.tags[tag] for tag in ("key", "candidate"))
     if promote and not defended:
         registry.promote(version)
     return version

@@ -5,15 +5,17 @@ import logging
 import pandas as pd
 
 from models.errors import TocsinError
+from models.forecast import BASELINE
 from pipelines.clock import RunTime
 from pipelines.home import Home
 from pipelines.products.forecast import MODEL, PRODUCT
-from pipelines.products.forecast.contest import Entry, hold_contest
+from pipelines.products.forecast.contest import Entry, bundle_of, hold_contest, weekly_methods
 from pipelines.products.forecast.inputs import OPTIONAL, REQUIRED, current_inputs
+from pipelines.products.forecast.scores import awaiting_truth
 from pipelines.quality.health import failures
 from pipelines.registry import Registry, Retrain
 from pipelines.warehouse import editions
-from pipelines.warehouse.schema import forecast_rows
+from pipelines.warehouse.schema import forecast_rows, forecast_score_rows
 
 log = logging.getLogger(__name__)
 
@@ -22,7 +24,7 @@ def train(home: Home, time: RunTime) -> int:
     """Hold the weekly contest, and return the winner's version number."""
     inputs = current_inputs(home, time)
     settings = home.settings.forecast
-    entries = [Entry(method, method, settings) for method in settings.models]
+    entries = [Entry(method, method, settings) for method in weekly_methods(home, inputs)]
     retrain = Retrain(MODEL, time.as_of, inputs.key, inputs.data_digest)
     return int(Registry(home).retrain(retrain, lambda: hold_contest(home, time, inputs, entries)).version)
 
@@ -41,8 +43,11 @@ def publish(home: Home, time: RunTime, version_number: int, run_id: str) -> int:
     edition = editions.Edition(
         PRODUCT, time.as_of, inputs.key, run_id, version_number, method, " ".join(notes), simulated
     )
-    forecasts = registry.predict(version, pd.DataFrame()).astype({"output_type_id": str})
-    publication = editions.publish(home.warehouse, edition, inputs.load_ids, {forecast_rows: forecasts})
+    forecasts = registry.predict(version, pd.DataFrame())
+    forecaster = bundle_of(home, time, inputs, home.settings.forecast).forecaster()
+    unscored = awaiting_truth(forecasts, forecaster.forecast(BASELINE, inputs.reference_date))
+    results = {forecast_rows: forecasts, forecast_score_rows: unscored}
+    publication = editions.publish(home.warehouse, edition, inputs.load_ids, results)
 
     for note in notes:
         log.info("%s", note)

@@ -18,6 +18,17 @@ JOIN (SELECT product, MAX(as_of) AS as_of FROM editions GROUP BY product) newest
 LEFT JOIN stale_products stale ON stale.product = e.product AND e.as_of = newest.as_of
 """
 
+FORECAST_SCORES = """
+CREATE VIEW forecast_scores AS
+SELECT e.as_of, s.reference_date, s.target, s.horizon, s.target_end_date, s.location, s.observed, s.median,
+       s.wis, s.dispersion, s.overprediction, s.underprediction, s.coverage_50, s.coverage_95, s.baseline_wis,
+       1 - s.wis / NULLIF(s.baseline_wis, 0) AS skill,
+       e.simulated, e.method, e.model_version, e.run_id, s.edition_id
+FROM forecast_score_rows s
+JOIN editions e ON e.id = s.edition_id AND e.shown
+WHERE s.observed IS NOT NULL
+"""
+
 SOURCE_HEALTH = """
 CREATE VIEW source_health AS
 SELECT as_of, source, location, variable, status, latest_date, gaps, jumps, quarantined, detail,
@@ -127,6 +138,31 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_forecast_rows_edition_id"), "forecast_rows", ["edition_id"], unique=False)
     op.create_table(
+        "forecast_score_rows",
+        sa.Column("edition_id", sa.Integer(), nullable=False),
+        sa.Column("location", sa.Text(), nullable=False),
+        sa.Column("horizon", sa.Integer(), nullable=False),
+        sa.Column("reference_date", sa.Date(), nullable=False),
+        sa.Column("target", sa.Text(), nullable=False),
+        sa.Column("target_end_date", sa.Date(), nullable=False),
+        sa.Column("observed", sa.Double(), nullable=True),
+        sa.Column("median", sa.Double(), nullable=True),
+        sa.Column("wis", sa.Double(), nullable=True),
+        sa.Column("dispersion", sa.Double(), nullable=True),
+        sa.Column("overprediction", sa.Double(), nullable=True),
+        sa.Column("underprediction", sa.Double(), nullable=True),
+        sa.Column("coverage_50", sa.Double(), nullable=True),
+        sa.Column("coverage_95", sa.Double(), nullable=True),
+        sa.Column("baseline_wis", sa.Double(), nullable=True),
+        sa.Column("quantiles", sa.JSON(), nullable=False),
+        sa.Column("baseline_quantiles", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["edition_id"],
+            ["editions.id"],
+        ),
+        sa.PrimaryKeyConstraint("edition_id", "location", "horizon"),
+    )
+    op.create_table(
         "load_contents",
         sa.Column("load_id", sa.Integer(), nullable=False),
         sa.Column("parquet", sa.LargeBinary(), nullable=False),
@@ -172,4 +208,5 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_quarantine_load_id"), "quarantine", ["load_id"], unique=False)
     op.execute(FORECASTS)
+    op.execute(FORECAST_SCORES)
     op.execute(SOURCE_HEALTH)
