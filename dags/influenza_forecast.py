@@ -88,7 +88,7 @@ def score() -> int:
     from pipelines.products.forecast.scores import update_scores
 
     with step() as home:
-        return update_scores(home)
+        return update_scores(home.warehouse)
 
 
 @dag(

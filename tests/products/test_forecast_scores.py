@@ -8,7 +8,7 @@ from tests.support import command, export, load, revised, run, wave
 
 def week(home, as_of):
     run(home, as_of)
-    return update_scores(home)
+    return update_scores(home.warehouse)
 
 
 def test_scores_follow_the_truth_as_it_arrives_is_revised_and_is_retracted(home):
@@ -20,7 +20,7 @@ def test_scores_follow_the_truth_as_it_arrives_is_revised_and_is_retracted(home)
     assert week(home, "2025-03-28") == 1
     first = export(home, "forecast_scores")
     assert list(first["observed"]) == [wave("2025-03-22")["value"].iloc[-1]]
-    assert update_scores(home) == 0
+    assert update_scores(home.warehouse) == 0
 
     wrong = load(home, revised(wave("2025-03-22")), known_at="2025-03-29")
     assert week(home, "2025-03-29") == 1
@@ -34,7 +34,7 @@ def test_scores_follow_the_truth_as_it_arrives_is_revised_and_is_retracted(home)
 
     with home.warehouse.writing() as connection:
         retract(connection, wrong)
-    update_scores(home)
+    update_scores(home.warehouse)
     pd.testing.assert_frame_equal(export(home, "forecast_scores"), first)
 
 

@@ -57,7 +57,7 @@ def spread_national(covariates: pd.DataFrame, places: Iterable[str]) -> pd.DataF
     """A variable given only for one country, which is no place of the series, applies to all its places."""
     if covariates.empty:
         return covariates
-    countries = {code for code in Locale("en").territories if code.isalpha()} - set(places)
+    countries = {code for code in map(str, Locale("en").territories) if code.isalpha()} - set(places)
     is_alone = covariates.groupby("variable")["location"].transform("nunique") == 1
     is_national = is_alone & covariates["location"].isin(countries)
     return covariates.assign(location=covariates["location"].mask(is_national, EVERYWHERE))

@@ -8,10 +8,9 @@ import sqlalchemy as sa
 from models.forecast.metrics import SCORES, interval_scores
 from models.forecast.quantiles import LEVELS
 from models.known import end_of_day
-from pipelines.home import Home
 from pipelines.products.forecast import PRODUCT
 from pipelines.products.forecast.inputs import REQUIRED
-from pipelines.warehouse.database import insert_frame, read_frame
+from pipelines.warehouse.database import Warehouse, insert_frame, read_frame
 from pipelines.warehouse.editions import newest_as_of
 from pipelines.warehouse.facts import value_known_by
 from pipelines.warehouse.schema import forecast_score_rows as score_rows
@@ -28,12 +27,12 @@ def awaiting_truth(published: pd.DataFrame, baseline: pd.DataFrame) -> pd.DataFr
     return own.agg(list).reset_index(name="quantiles").merge(rival)
 
 
-def update_scores(home: Home) -> int:
+def update_scores(warehouse: Warehouse) -> int:
     """Score the forecasts whose truth has changed, in one transaction, and return their number.
 
     The truth is what was known on the newest published date, so a replay of an older one rolls nothing back.
     """
-    with home.warehouse.writing() as connection:
+    with warehouse.writing() as connection:
         newest = newest_as_of(connection, PRODUCT)
         if newest is None:
             return 0
