@@ -16,7 +16,7 @@ from models.forecast.cache import FitCache
 from models.forecast.options import ForecastOptions
 from models.forecast.quantiles import LEVELS
 from models.forecast.releases import DATES_IN_MEMORY, Releases
-from models.forecast.snapshot import Snapshot
+from models.forecast.snapshot import COVARIATE_WEEKS, Snapshot
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ class Forecaster:
             lead_days=lead_days,
             delay_days=0,
             fresh_days=options.covariate_max_age_days,
-            span_days=7 * options.window + options.covariate_max_age_days,
+            span_days=7 * max(options.window, COVARIATE_WEEKS) + options.covariate_max_age_days,
         )
         self._history = Releases(
             pd.DataFrame() if history is None else history,

@@ -15,6 +15,8 @@ from models.known import EVERYWHERE
 
 log = logging.getLogger(__name__)
 
+COVARIATE_WEEKS = 260
+"""How far back covariates reach, unless the window is longer."""
 LONGEST_SILENCE = 4
 """A place whose reports are more weeks overdue than this gets no forecast."""
 
@@ -42,14 +44,13 @@ class Place:
     @functools.cached_property
     def signals(self) -> np.ndarray:
         """A row for each of `values`; a column for each weekly covariate, and seven for each daily one."""
-        return self._aligned(by_day=True)
+        return self._aligned(len(self.values), by_day=True)
 
-    @functools.cached_property
-    def weekly_signals(self) -> np.ndarray:
-        """The same with one column for each covariate, a daily one being averaged."""
-        return self._aligned(by_day=False)
+    def weekly_signals(self, weeks: int) -> np.ndarray:
+        """The last `weeks` rows, with one column for each covariate, a daily one being averaged."""
+        return self._aligned(weeks, by_day=False)
 
-    def _aligned(self, by_day: bool) -> np.ndarray:
+    def _aligned(self, weeks: int, by_day: bool) -> np.ndarray:
         """Each covariate is counted back from its own last date. So one that is five days old at the
         forecast is five days old in every training row too.
         """
@@ -58,9 +59,9 @@ class Place:
         daily = facts["days"].to_numpy() == 1
         weeks_back = np.where(daily, age, age + 3) // 7
         slots = facts["series"].to_numpy() * 8 + np.where(daily & by_day, age % 7, 7)
-        inside = weeks_back < len(self.values)
+        inside = weeks_back < weeks
         names, columns = np.unique(slots[inside], return_inverse=True)
-        sums, counts = np.zeros((2, len(self.values), len(names)))
+        sums, counts = np.zeros((2, weeks, len(names)))
         np.add.at(sums, (-1 - weeks_back[inside], columns), facts["value"].to_numpy()[inside])
         np.add.at(counts, (-1 - weeks_back[inside], columns), 1)
         return sums / np.where(counts, counts, np.nan)

@@ -1,5 +1,6 @@
 """Where a week lies in the year, and the holidays that close clinics and schools."""
 
+import datetime as dt
 import functools
 
 import numpy as np
@@ -7,6 +8,7 @@ import pandas as pd
 from holidays import country_holidays
 
 YEAR = 365.25
+HOLIDAY_DAYS = 4
 
 
 def year_phase(dates: pd.DatetimeIndex) -> np.ndarray:
@@ -19,23 +21,28 @@ def harmonics(dates: pd.DatetimeIndex, count: int) -> np.ndarray:
     return np.hstack([np.sin(angles), np.cos(angles)])
 
 
-def holiday_weeks(dates: pd.DatetimeIndex) -> np.ndarray:
-    """The share of each holiday that falls in each week. Models learn whether it matters to a series."""
-    ends = dates.to_numpy().astype("datetime64[D]")
-    days = np.array([holiday_days(year) for year in range(dates[0].year - 1, dates[-1].year + 1)])
-    ago = (ends[:, None, None, None] - days).astype(int)
-    return ((ago >= 0) & (ago < 7)).mean(axis=3).sum(axis=1)
+def holiday_terms(dates: pd.DatetimeIndex, step: int) -> np.ndarray:
+    """The share of each holiday in each week, and in the week `step` later. A model learns from these
+    whether a holiday matters to its series.
+    """
+    ends = dates.to_numpy().astype("datetime64[D]").tolist()
+    return np.array(
+        [holiday_shares(end) + holiday_shares(end + dt.timedelta(weeks=int(step))) for end in ends]
+    )
 
 
 @functools.cache
-def holiday_days(year: int) -> np.ndarray:
-    """Four days each of Christmas, New Year, Thanksgiving and the lunar new year."""
-    lunar = country_holidays("CN", years=year, language="en_US").get_named("Spring Festival")
+def holiday_shares(week_end: dt.date) -> tuple[float, ...]:
+    starts = np.array([holiday_starts(week_end.year - 1), holiday_starts(week_end.year)])
+    days_ago = (np.datetime64(week_end) - starts).astype(int)[..., None] - np.arange(HOLIDAY_DAYS)
+    return tuple(((days_ago >= 0) & (days_ago < 7)).mean(axis=2).sum(axis=0))
+
+
+@functools.cache
+def holiday_starts(year: int) -> np.ndarray:
+    """Christmas, New Year, Thanksgiving in the US, and the lunar new year."""
     thanksgiving = np.busday_offset(f"{year}-11", 3, roll="forward", weekmask="Thu")
-    firsts = [
-        f"{year}-12-24",
-        f"{year}-12-29",
-        thanksgiving - 1,
-        sorted(lunar)[len(lunar) // 2 - 2] if lunar else f"{year}-02-04",
-    ]
-    return np.array(firsts, dtype="datetime64[D]")[:, None] + np.arange(4)
+    lunar = country_holidays("SG", years=year, observed=False, language="en_US").get_named("Chinese New Year")
+    return np.array(
+        [f"{year}-12-24", f"{year}-12-29", thanksgiving - 1, min(lunar, default="NaT")], "datetime64[D]"
+    )

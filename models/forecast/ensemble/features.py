@@ -8,7 +8,9 @@ LOOK_BACK = 60
 
 def shifted(table: np.ndarray, weeks: int) -> np.ndarray:
     """Row t holds row t - weeks."""
-    return pd.DataFrame(table).shift(weeks).to_numpy()
+    moved = np.roll(table, weeks, axis=0)
+    moved[slice(None, weeks) if weeks >= 0 else slice(weeks, None)] = np.nan
+    return moved
 
 
 def across(table: np.ndarray, weights: np.ndarray) -> np.ndarray:

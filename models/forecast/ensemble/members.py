@@ -8,30 +8,31 @@ import numpy as np
 from models.forecast.base import Week
 from models.forecast.cache import FitCache
 from models.forecast.ensemble import boosting, linear
-from models.forecast.ensemble.panel import Panel
+from models.forecast.ensemble.panel import Panel, shaped_like
 from models.forecast.ensemble.revisions import corrected_series
+from models.forecast.ensemble.signals import with_signals
 from models.forecast.options import ForecastOptions
+from models.forecast.snapshot import COVARIATE_WEEKS
 
-NAMES = [
-    "smoothed",
-    "autoregression",
-    "seasonal",
-    "boosting",
-    "boosting_history",
-    "signal_levels",
-    "signal_changes",
-]
+# Each member's weight before it has a record. The first always has a forecast.
+PRIORS = {
+    "smoothed": 0.3,
+    "autoregression": 0.7,
+    "seasonal": 1.3,
+    "boosting": 0.7,
+    "boosting with history": 2.5,
+    "covariate moves": 1.5,
+    "covariate moves and levels": 2.0,
+}
 REFIT_WEEKS = 8
+REFITS_AVERAGED = 2
 
 
 @dataclass(frozen=True)
 class Opinions:
-    """In the series' own unit, as members (or edges) by steps by places. NaN where one has none."""
-
     places: list[str]
-    centres: np.ndarray
-    edges: np.ndarray
-    """Boosting's 10%, 50% and 90% quantiles."""
+    forecasts: np.ndarray
+    """In the series' own unit, as members by steps by places. NaN where a member has none."""
 
 
 def steps_of(options: ForecastOptions) -> np.ndarray:
@@ -42,48 +43,45 @@ def panel_of(week: Week) -> Panel:
     return Panel.of(corrected_series(week))
 
 
-def boosters(
-    week: Week, options: ForecastOptions, fits: FitCache, with_history: bool, levels: tuple
-) -> list[Any]:
-    if not week.known.places or (with_history and week.known.history.empty):
-        return []
-    panels = [week.memo(panel_of), *([Panel.of(week.known.history)] if with_history else [])]
-    arrays = [array for panel in panels for array in boosting.arrays_of(panel)]
-    texts = [
-        fits.run(boosting.fit, steps_of(options), *arrays, level=level, seed=options.seed) for level in levels
-    ]
-    return [boosting.load(text) for text in texts if len(text)]
-
-
 def opinions(week: Week, options: ForecastOptions, fits: FitCache) -> Opinions:
     panel, steps = week.memo(panel_of), steps_of(options)
-    changes = dict.fromkeys(NAMES, np.full((len(steps), len(panel.places)), np.nan))
-    changes["smoothed"] = linear.smoothed(panel, steps)
-    changes["autoregression"], changes["seasonal"] = linear.autoregressions(panel, steps)
+    changes = [
+        linear.smoothed(panel, steps),
+        *linear.autoregressions(panel, steps),
+        *boosted(week, options, fits),
+        *signalled(week, options),
+    ]
+    return Opinions(panel.places, panel.to_values(panel.filled[-1] + np.array(changes)))
 
-    refit = week.earlier(week.date.toordinal() // 7 % REFIT_WEEKS)
-    pooled = refit.memo(boosters, options, fits, True, boosting.LEVELS)
-    own = refit.memo(boosters, options, fits, False, (0.5,) if pooled else boosting.LEVELS)
-    edges = np.full((3, len(steps), len(panel.places)), np.nan)
-    for name, fitted in (("boosting", own), ("boosting_history", pooled)):
-        if fitted:
-            quantiles = np.sort(boosting.predict(fitted, panel, steps), axis=0)
-            changes[name], edges = quantiles[len(fitted) // 2], quantiles
 
-    signalled = np.full((2, len(steps), len(panel.places)), np.nan)
-    for column, name in enumerate(panel.places if len(week.known.covariates) else []):
-        place = week.known.places.get(name)
-        if place is not None and place.weekly_signals.size:
-            rows = slice(-len(place.values), None)
-            signalled[..., column] = linear.with_signals(
-                panel.filled[rows, column],
-                panel.reported[rows, column],
-                place.weekly_signals,
-                steps,
-                options.delay,
-            )
-    changes["signal_levels"], changes["signal_changes"] = signalled
-    last = panel.filled[-1]
-    return Opinions(
-        panel.places, panel.to_values(last + np.array(list(changes.values()))), panel.to_values(last + edges)
-    )
+def boosted(week: Week, options: ForecastOptions, fits: FitCache) -> list[np.ndarray]:
+    """Trees are refitted on a fixed calendar, so that no forecast depends on where a backtest began."""
+    since = week.date.toordinal() // 7 % REFIT_WEEKS
+    refits = [week.earlier(since + back * REFIT_WEEKS) for back in range(REFITS_AVERAGED)]
+    rows = boosting.latest_rows(week.memo(panel_of), steps_of(options))
+    return [
+        boosting.predict([refit.memo(booster, options, fits, with_history) for refit in refits], rows)
+        for with_history in (False, True)
+    ]
+
+
+def booster(week: Week, options: ForecastOptions, fits: FitCache, with_history: bool) -> Any | None:
+    if not week.known.places or (with_history and week.known.history.empty):
+        return None
+    panels = [week.memo(panel_of)]
+    if with_history:
+        panels.append(Panel.of(shaped_like(week.known.history, panels[0])))
+    arrays = [array for panel in panels for array in boosting.arrays_of(panel)]
+    seed = (options.seed + week.date.toordinal()) % 2**31
+    return boosting.load(fits.run(boosting.fit, steps_of(options), *arrays, seed=seed))
+
+
+def signalled(week: Week, options: ForecastOptions) -> np.ndarray:
+    panel, steps = week.memo(panel_of), steps_of(options)
+    changes = np.full((2, len(steps), len(panel.places)), np.nan)
+    for name, place in week.known.places.items():
+        if len(place.covariates):
+            column = panel.places.index(name)
+            signals = place.weekly_signals(min(COVARIATE_WEEKS, len(panel.dates)))
+            changes[..., column] = with_signals(panel, column, signals, steps, options.delay)
+    return changes

@@ -3,17 +3,17 @@
 from collections.abc import Callable
 
 import numpy as np
-import pandas as pd
 
 from models.forecast.base import Model, Week
-from models.forecast.ensemble import blending
-from models.forecast.ensemble.members import Opinions, opinions, panel_of, steps_of
+from models.forecast.ensemble.blending import blend, member_weights
+from models.forecast.ensemble.intervals import calibrated_shape, widths
+from models.forecast.ensemble.members import PRIORS, Opinions, opinions, panel_of, steps_of
 from models.forecast.ensemble.panel import Panel
-from models.forecast.quantiles import LEVELS
 
-PRIORS = np.array([0.5, 1, 1, 1, 2, 1, 1])
-OWN_WIDTH = 0.3
-IMPORTANCE = 3
+RECORD_WEEKS = 104
+POOLED_RECORD_WEEKS = 26
+"""Enough when many places each add an error a week."""
+MANY_PLACES = 20
 
 
 class Ensemble(Model):
@@ -32,39 +32,31 @@ class Ensemble(Model):
 
 
 def combine(panel: Panel, earlier: Callable[[int], Opinions | None], steps: np.ndarray) -> np.ndarray:
-    """Return levels by steps by places."""
+    """Return levels by steps by places, given the members' opinions of any number of weeks ago."""
     now = earlier(0)
     assert now is not None
-    weeks = min(26 if len(panel.places) > 20 else 104, len(panel.dates))
-    past = np.full((len(now.centres) + 3, weeks, len(steps), len(panel.places)), np.nan)
-    for ago in range(steps.min(), steps.max() + weeks):
-        if (then := earlier(ago)) is not None:
-            columns = pd.Index(panel.places).get_indexer(then.places)
-            for row, step in enumerate(steps):
-                if 0 <= ago - step < weeks:
-                    past[:, ago - step, row, columns] = np.concatenate([then.centres, then.edges])[:, row]
-    past = panel.to_roots(past)
-    truth = panel.reported[::-1][:weeks, None]
-    importance = (past[0] + truth) ** IMPORTANCE
-    weights = blending.member_weights(past[:-3] - truth, importance, PRIORS)
-    errors = truth - blending.blend(past[:-3], weights)
-    centre = blending.blend(panel.to_roots(now.centres), weights)
+    present, past = panel.to_roots(now.forecasts), panel.to_roots(track_record(panel, earlier, steps))
+    truth = panel.reported[::-1][: past.shape[1], None]
+    # Errors in busy weeks and places matter more, and say more about the next busy week.
+    importance = np.nan_to_num(past[0] + truth)
+    weights = member_weights(past - truth, importance, np.array(list(PRIORS.values())))
+    centre, past_centres = blend(present, weights), blend(past, weights)
 
-    usual = usual_width(panel, steps)
-    below, above = half_widths(past[-3:], usual)
-    shape = blending.calibrated_shape(errors / np.where(errors < 0, below, above), importance)[:, None, None]
-    below, above = half_widths(panel.to_roots(now.edges), usual)
+    scores = (truth - past_centres) / widths(panel, steps, past, past_centres)
     overdue = np.isnan(panel.reported[::-1]).argmin(axis=0)
-    widths = np.where(LEVELS[:, None, None] < 0.5, below, above) * np.sqrt(1 + overdue / steps[:, None])
-    return panel.to_values(centre + shape * widths)
+    width = widths(panel, steps, present, centre) * np.sqrt(1 + overdue / steps[:, None])
+    return panel.to_values(centre + calibrated_shape(scores, importance)[:, None, None] * width)
 
 
-def usual_width(panel: Panel, steps: np.ndarray) -> np.ndarray:
-    roots = panel.filled[-52:]
-    moves = [np.abs(roots[step:] - roots[: max(len(roots) - step, 0)]) for step in steps]
-    return 1.4 * np.array([(np.nansum(m, axis=0) + 0.1) / ((~np.isnan(m)).sum(axis=0) + 1) for m in moves])
-
-
-def half_widths(edges: np.ndarray, usual: np.ndarray) -> np.ndarray:
-    boosted = np.diff(edges, axis=0)
-    return np.where(np.isnan(boosted), usual, (1 - OWN_WIDTH) * boosted + OWN_WIDTH * usual)
+def track_record(panel: Panel, earlier: Callable[[int], Opinions | None], steps: np.ndarray) -> np.ndarray:
+    """What each member forecast for the panel's last weeks: members by weeks (newest first), steps, places."""
+    weeks = min(POOLED_RECORD_WEEKS if len(panel.places) > MANY_PLACES else RECORD_WEEKS, len(panel.dates))
+    record = np.full((len(PRIORS), weeks, len(steps), len(panel.places)), np.nan)
+    column_of = {place: column for column, place in enumerate(panel.places)}
+    for ago in range(steps.min(), steps.max() + weeks):
+        if (then := earlier(ago)) is None:
+            continue
+        columns = [column_of[place] for place in then.places]
+        for row in np.flatnonzero((steps <= ago) & (ago < steps + weeks)):
+            record[:, ago - steps[row], row][:, columns] = then.forecasts[:, row]
+    return record

@@ -10,6 +10,7 @@ OFFSET = 0.01
 """As a share of the series' high level. It keeps a step from 0 to 1 case from looking like an epidemic."""
 SCALE_WEEKS = 260
 LONGEST_GAP = 4
+FLOOR_SHARE = 0.8
 WILD_RATIO = 3
 WILD_CHANGES = 4
 
@@ -63,3 +64,15 @@ def without_wild(values: np.ndarray, scales: np.ndarray) -> np.ndarray:
 
 def bridged(roots: np.ndarray) -> np.ndarray:
     return pd.DataFrame(roots).interpolate(limit=LONGEST_GAP + 1).to_numpy()
+
+
+def shaped_like(history: pd.DataFrame, target: Panel) -> pd.DataFrame:
+    """Make related series swing as the target does.
+
+    Illness rates ride on a floor of other diseases, and laboratory rates fall to nothing. So each loses most
+    of its floor, and all are raised to the power that gives them the target's ratio of usual to high weeks.
+    """
+    floor = history.rolling(52, min_periods=1).quantile(0.1)
+    excess = (history - FLOOR_SHARE * floor).clip(lower=0)
+    usual = [np.nanmedian(panel.reported).clip(0.4, 0.95) for panel in (target, Panel.of(excess))]
+    return excess ** np.clip(np.log(usual[0]) / np.log(usual[1]), 0.5, 1.5)
