@@ -15,13 +15,14 @@ import pandas as pd
 import pmdarima
 from threadpoolctl import threadpool_limits
 
-from models.forecast import MODELS
+from benchmarks.tables import print_table
 from models.forecast.forecaster import Forecaster
 from models.forecast.metrics import scored_rows, season_peaks
 from models.forecast.options import ForecastOptions
 from pipelines.products.forecast import files
 
-OPTIONS = ForecastOptions(horizons=(1, 2), delay=2)
+OPTIONS = ForecastOptions(horizons=(1, 2), delay=2, season_threshold=5.0)
+MODELS = ["persistence", "glm", "lasso", "arima", "fnn", "bma"]
 MEASURES = {
     "rmse": ("RMSE", ".2f"),
     "mape": ("MAPE", ".1%"),
@@ -55,12 +56,6 @@ PERIODS = [
         dt.date(2025, 3, 15),
     ),
 ]
-
-
-def print_table(headers: list[str], rows: list[list[str]]) -> None:
-    for cells in [headers, ["---"] * len(headers), *rows]:
-        print(f"| {' | '.join(cells)} |")
-    print()
 
 
 def print_accuracy(scores: pd.DataFrame) -> None:
@@ -126,7 +121,7 @@ def main() -> None:
         inputs, dates = period.read(folder)
         forecasts = {
             model: table[table["target_end_date"].dt.date.between(period.first_target, period.last_target)]
-            for model, table in files.forecast_dates(inputs, OPTIONS, list(MODELS), dates, notify).items()
+            for model, table in files.forecast_dates(inputs, OPTIONS, MODELS, dates, notify).items()
         }
         print(f"### {period.series}, weeks ending {period.first_target} to {period.last_target}\n")
         print_accuracy(files.compare(forecasts, inputs.truth, OPTIONS.season_threshold))

@@ -46,6 +46,7 @@ def ingest(
     feed: str | None = None,
     run_id: str | None = None,
     batch_start: dt.datetime | None = None,
+    variable: str | None = None,
 ) -> int:
     """Return the load that holds the file. A bad batch raises TocsinError, and changes no fact.
 
@@ -57,7 +58,7 @@ def ingest(
         if earlier := earlier_copy(connection, arrival):
             return earlier
     try:
-        rows = check(home, arrival, parse(file))
+        rows = check(home, arrival, named(parse(file), variable))
         with home.warehouse.writing() as connection:
             return earlier_copy(connection, arrival) or store(
                 home, connection, arrival, rows, batch_start or arrival.arrived_at
@@ -67,6 +68,14 @@ def ingest(
         with home.warehouse.writing() as connection:
             add_load(connection, **asdict(arrival), status="rejected", message=message)
         raise TocsinError(message) from error
+
+
+def named(rows: pd.DataFrame, variable: str | None) -> pd.DataFrame:
+    if variable is None:
+        return rows
+    if rows["variable"].nunique() > 1:
+        raise TocsinError("it holds several variables, so --variable cannot name it.")
+    return rows.assign(variable=variable)
 
 
 def earlier_copy(connection: sa.Connection, arrival: Arrival) -> int | None:

@@ -171,3 +171,16 @@ def test_trends_downloads_are_chained_and_a_needed_link_cannot_be_retracted(home
     with pytest.raises(TocsinError, match="retract it first"), home.warehouse.writing() as connection:
         retract(connection, link)
     assert known(home, "2025-02-03", "trends") == [50, 100, 200, 50]
+
+
+def test_an_undated_file_is_not_backdated_ahead_of_real_releases(home):
+    start = now()
+    for text in ("date,value,as_of\n2025-03-01,1,2025-03-05\n", "date,value\n2025-03-01,2\n"):
+        ingest(home, "ili", as_file(text), batch_start=start)
+    assert known(home, "2025-03-20") == [1]
+
+
+def test_a_named_variable_stands_beside_the_others(home):
+    load(home, wave())
+    ingest(home, "ili", as_file(wave("2019-03-16")), variable="older")
+    assert export(home, "ili")["variable"].value_counts().to_dict() == {"older": 130, "value": 130}

@@ -93,7 +93,7 @@ class Forecaster:
             # The matrices are small: more threads are slower, and change the last digits.
             with self._threads.limit(limits=1):
                 return self._table(model.quantiles(week), week.date)
-        except Exception as error:
+        except (Exception, SystemExit) as error:  # A user's own model may do anything.
             raise TocsinError(f"Model {name} has no forecast for {week.date}: {error}") from error
 
     def _table(self, quantiles: dict[str, np.ndarray], day: dt.date) -> pd.DataFrame:

@@ -20,6 +20,7 @@ def import_files(
     known_at: Annotated[
         str | None, typer.Option(metavar="DATE", help="When the files were released.")
     ] = None,
+    variable: Annotated[str | None, typer.Option(help="A name for the files' one variable.")] = None,
     home: HomeOption = None,
 ) -> None:
     """Archive, check and store files."""
@@ -34,7 +35,7 @@ def import_files(
     refused, start = 0, now()
     for path in files:
         try:
-            ingest(opened, source, read_file(path), day, batch_start=start)
+            ingest(opened, source, read_file(path), day, batch_start=start, variable=variable)
         except TocsinError as error:
             if len(files) == 1:
                 raise

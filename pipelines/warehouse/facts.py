@@ -58,11 +58,13 @@ def latest_dates(connection: sa.Connection, source: str, cutoff: dt.datetime) ->
     return read_frame(connection, query)
 
 
-def stored_series(connection: sa.Connection, source: str, arrived_before: dt.datetime) -> pd.MultiIndex:
+def stored_series(connection: sa.Connection, source: str, before: dt.datetime) -> pd.MultiIndex:
+    """The series that had arrived before a time, or have a stated release before it."""
+    is_dated = ~observations.c.known_at_estimated & (observations.c.known_at < before)
     query = (
         sa.select(observations.c.location, observations.c.variable)
         .join(loads)
-        .where(observations.c.source == source, loads.c.arrived_at < arrived_before)
+        .where(observations.c.source == source, is_dated | (loads.c.arrived_at < before))
     )
     return pd.MultiIndex.from_frame(read_frame(connection, query.distinct()))
 

@@ -8,6 +8,10 @@ SHARPNESS = 20
 USUAL_DIFFERENCE = 0.035
 """How much members truly differ, as a share of their error. A smaller or noisier lead is mostly luck."""
 MONTH = 4
+FEWEST_WEEKS = 12
+CAUTION = 0.5
+"""In standard errors."""
+MOST_SHARE = 0.9
 
 
 def recency(weeks: int, half_life: float) -> np.ndarray:
@@ -32,8 +36,26 @@ def member_weights(errors: np.ndarray, importance: np.ndarray, priors: np.ndarra
     total = (weights * typical).sum(axis=(1, 2, 3)) + 1e-9
     excess = (weights * (np.nan_to_num(misses) - typical)).sum(axis=(2, 3)) / total[:, None]
 
-    # Neighbouring weeks err alike, so luck is judged from how the excess varies between months.
-    months = np.add.reduceat(excess - excess.mean(axis=1, keepdims=True), np.arange(0, weeks, MONTH), axis=1)
+    months = by_month(excess - excess.mean(axis=1, keepdims=True))
     doubt = (months**2).sum(axis=1) + 0.1 / (weights.any(axis=(2, 3)).sum(axis=1) + 1) ** 2
     trust = USUAL_DIFFERENCE**2 / (USUAL_DIFFERENCE**2 + doubt)
     return priors * np.exp((-SHARPNESS * trust * excess.sum(axis=1)).clip(-30, 30))
+
+
+def earned_share(errors: np.ndarray, corrections: np.ndarray, importance: np.ndarray) -> float:
+    """How much of a correction to apply: the share that would have served best, less its uncertainty.
+
+    `errors` are the truth less the forecasts without it. With no clear record the share is nothing.
+    """
+    weights = np.isfinite(errors + corrections) * importance * recency(len(errors), HALF_LIFE)
+    errors, corrections = np.nan_to_num(errors), np.nan_to_num(corrections)
+    if weights.any(axis=(1, 2)).sum() < FEWEST_WEEKS or not (size := (weights * corrections**2).sum()):
+        return 0.0
+    share = (weights * corrections * errors).sum() / size
+    luck = by_month((weights * corrections * (errors - share * corrections)).sum(axis=(1, 2))) / size
+    return float(np.clip(share - CAUTION * np.sqrt((luck**2).sum()), 0, MOST_SHARE))
+
+
+def by_month(weekly: np.ndarray) -> np.ndarray:
+    """Neighbouring weeks err alike, so luck is judged from how sums vary between months."""
+    return np.add.reduceat(weekly, np.arange(0, weekly.shape[-1], MONTH), axis=-1)

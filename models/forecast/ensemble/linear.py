@@ -1,4 +1,4 @@
-"""The members that extrapolate the series itself. Each gives changes from the last week, as steps by series."""
+"""Members that extrapolate the series itself. Each gives changes from the last week, steps by series."""
 
 import numpy as np
 import pandas as pd
@@ -40,7 +40,7 @@ def autoregressions(panel: Panel, steps: np.ndarray) -> np.ndarray:
         changes = shifted(reported, -step) - roots
         known = ~np.isnan(changes)
         waves = harmonics(dates + pd.Timedelta(weeks=step), HARMONICS)
-        blocks = [
+        blocks: list[tuple[np.ndarray, float | np.ndarray]] = [
             (plain, PENALTY),
             (for_all_places(holiday_terms(dates, step)), HOLIDAY_PENALTY),
             (above_usual, PENALTY),

@@ -14,16 +14,18 @@ from models.forecast.ensemble.signals import with_signals
 from models.forecast.options import ForecastOptions
 from models.forecast.snapshot import COVARIATE_WEEKS
 
+WITH_HISTORY = "boosting with history"
 # Each member's weight before it has a record. The first always has a forecast.
 PRIORS = {
     "smoothed": 0.3,
     "autoregression": 0.7,
     "seasonal": 1.3,
     "boosting": 0.7,
-    "boosting with history": 2.5,
+    WITH_HISTORY: 2.8,
     "covariate moves": 1.5,
     "covariate moves and levels": 2.0,
 }
+SIGNAL_MEMBERS = 2
 REFIT_WEEKS = 8
 REFITS_AVERAGED = 2
 
@@ -33,6 +35,11 @@ class Opinions:
     places: list[str]
     forecasts: np.ndarray
     """In the series' own unit, as members by steps by places. NaN where a member has none."""
+
+
+def priors_for(places: int) -> np.ndarray:
+    """History is trusted as far as there are places to show quickly whether it fits."""
+    return np.array(list((PRIORS | {WITH_HISTORY: PRIORS[WITH_HISTORY] * places / (places + 7)}).values()))
 
 
 def steps_of(options: ForecastOptions) -> np.ndarray:

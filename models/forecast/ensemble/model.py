@@ -5,9 +5,17 @@ from collections.abc import Callable
 import numpy as np
 
 from models.forecast.base import Model, Week
-from models.forecast.ensemble.blending import blend, member_weights
+from models.forecast.ensemble.blending import blend, earned_share, member_weights
 from models.forecast.ensemble.intervals import calibrated_shape, widths
-from models.forecast.ensemble.members import PRIORS, Opinions, opinions, panel_of, steps_of
+from models.forecast.ensemble.members import (
+    PRIORS,
+    SIGNAL_MEMBERS,
+    Opinions,
+    opinions,
+    panel_of,
+    priors_for,
+    steps_of,
+)
 from models.forecast.ensemble.panel import Panel
 
 RECORD_WEEKS = 104
@@ -39,7 +47,7 @@ def combine(panel: Panel, earlier: Callable[[int], Opinions | None], steps: np.n
     truth = panel.reported[::-1][: past.shape[1], None]
     # Errors in busy weeks and places matter more, and say more about the next busy week.
     importance = np.nan_to_num(past[0] + truth)
-    weights = member_weights(past - truth, importance, np.array(list(PRIORS.values())))
+    weights = weigh(past, truth, importance)
     centre, past_centres = blend(present, weights), blend(past, weights)
 
     scores = (truth - past_centres) / widths(panel, steps, past, past_centres)
@@ -48,8 +56,20 @@ def combine(panel: Panel, earlier: Callable[[int], Opinions | None], steps: np.n
     return panel.to_values(centre + calibrated_shape(scores, importance)[:, None, None] * width)
 
 
+def weigh(past: np.ndarray, truth: np.ndarray, importance: np.ndarray) -> np.ndarray:
+    """Members that read covariates get only the share that they have earned, so useless ones do no harm."""
+    priors = priors_for(past.shape[-1])
+    own, signalled = slice(None, -SIGNAL_MEMBERS), slice(-SIGNAL_MEMBERS, None)
+    weights = [member_weights(past[part] - truth, importance, priors[part]) for part in (own, signalled)]
+    without, with_signals = blend(past[own], weights[0]), blend(past[signalled], weights[1])
+    share = earned_share(truth - without, with_signals - without, importance)
+    has_forecast = ~np.isnan(past[own]).all(axis=(1, 2, 3))
+    own_total = weights[0] @ has_forecast or 1.0
+    return np.append((1 - share) * weights[0] / own_total, share * weights[1] / weights[1].sum())
+
+
 def track_record(panel: Panel, earlier: Callable[[int], Opinions | None], steps: np.ndarray) -> np.ndarray:
-    """What each member forecast for the panel's last weeks: members by weeks (newest first), steps, places."""
+    """The forecasts of the panel's last weeks, as members by weeks (newest first), steps and places."""
     weeks = min(POOLED_RECORD_WEEKS if len(panel.places) > MANY_PLACES else RECORD_WEEKS, len(panel.dates))
     record = np.full((len(PRIORS), weeks, len(steps), len(panel.places)), np.nan)
     column_of = {place: column for column, place in enumerate(panel.places)}

@@ -48,7 +48,7 @@ def rooted(values: np.ndarray, scales: np.ndarray) -> np.ndarray:
 
 def high_levels(values: np.ndarray) -> np.ndarray:
     seen = [column[~np.isnan(column)][-SCALE_WEEKS:] for column in values.T]
-    return np.array([np.quantile(column, 0.95) or column.max() or 1.0 for column in seen])
+    return np.array([np.quantile(column, 0.95, method="lower") or column.max() or 1.0 for column in seen])
 
 
 def without_wild(values: np.ndarray, scales: np.ndarray) -> np.ndarray:
