@@ -49,6 +49,9 @@ def combine(panel: Panel, earlier: Callable[[int], Opinions | None], steps: np.n
     importance = np.nan_to_num(past[0] + truth)
     weights = weigh(past, truth, importance)
     centre, past_centres = blend(present, weights), blend(past, weights)
+    pull, past_pulls = toward_all(centre - present[0]), toward_all(past_centres - past[0])
+    share = earned_share(truth - past_centres, past_pulls, importance)
+    centre, past_centres = centre + share * pull, past_centres + share * past_pulls
 
     scores = (truth - past_centres) / widths(panel, steps, past, past_centres)
     overdue = np.isnan(panel.reported[::-1]).argmin(axis=0)
@@ -66,6 +69,11 @@ def weigh(past: np.ndarray, truth: np.ndarray, importance: np.ndarray) -> np.nda
     has_forecast = ~np.isnan(past[own]).all(axis=(1, 2, 3))
     own_total = weights[0] @ has_forecast or 1.0
     return np.append((1 - share) * weights[0] / own_total, share * weights[1] / weights[1].sum())
+
+
+def toward_all(changes: np.ndarray) -> np.ndarray:
+    """From each place's predicted change to the mean of all places', which is less noisy."""
+    return blend(np.moveaxis(changes, -1, 0), np.ones(changes.shape[-1]))[..., None] - changes
 
 
 def track_record(panel: Panel, earlier: Callable[[int], Opinions | None], steps: np.ndarray) -> np.ndarray:
