@@ -2,8 +2,10 @@
 
 import datetime as dt
 import functools
+import traceback
 from collections.abc import MutableMapping
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -78,6 +80,14 @@ class Forecaster:
         """Whether any place had reported the newest week that the delay allows."""
         return bool(self._present(reference_date).known.series.tail(1).notna().to_numpy().any())
 
+    def doubts(self, reference_date: dt.date) -> list[str]:
+        """A sentence for each place whose newest value is set aside."""
+        return [
+            f"The newest value in {place}, {value:g}, is far from those before it. The ensemble and the "
+            "probabilities ignore it until another week confirms it."
+            for place, value in self._present(reference_date).known.doubted.items()
+        ]
+
     def covariate_use(self, reference_date: dt.date) -> CovariateUse:
         week = self._present(reference_date)
         used = sorted(week.known.covariates["variable"].unique())
@@ -94,12 +104,16 @@ class Forecaster:
             with self._threads.limit(limits=1):
                 return self._table(model.quantiles(week), week.date)
         except (Exception, SystemExit) as error:  # A user's own model may do anything.
-            raise TocsinError(f"Model {name} has no forecast for {week.date}: {error}") from error
+            raise TocsinError(f"Model {name} has no forecast for {week.date}: {_cause(error)}") from error
 
     def _table(self, quantiles: dict[str, np.ndarray], day: dt.date) -> pd.DataFrame:
         values = np.array(list(quantiles.values()), dtype=float)
         if not quantiles or not np.isfinite(values).all():
             raise TocsinError("its quantiles are missing or not finite")
+        if values.shape[1:] != (expected := (len(self.options.horizons), len(LEVELS))):
+            raise TocsinError(
+                f"its quantiles have the shape {values.shape[1:]}, not horizons by levels, {expected}"
+            )
         table = pd.MultiIndex.from_product(
             [list(quantiles), self.options.horizons, LEVELS], names=["location", "horizon", "level"]
         ).to_frame(index=False)
@@ -123,3 +137,10 @@ class Forecaster:
             Snapshot(day, self._series.visible(day, borrow_until), covariates, history, self.options),
             earlier=functools.cache(lambda weeks: self._week(day - dt.timedelta(weeks=weeks), borrow_until)),
         )
+
+
+def _cause(error: BaseException) -> str:
+    if isinstance(error, TocsinError):
+        return str(error)
+    place = traceback.extract_tb(error.__traceback__)[-1]
+    return f"{error} ({type(error).__name__} at {Path(place.filename).name}:{place.lineno})"

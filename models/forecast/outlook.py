@@ -17,21 +17,23 @@ class OutlookForecaster(Forecaster):
     def outlook(self, forecasts: pd.DataFrame, day: dt.date, target: str) -> pd.DataFrame:
         """Hubverse rows of probabilities and thresholds, for the places of one date's `forecasts`."""
         known, reference_date = self._present(day).known, pd.Timestamp(day).as_unit("us")
-        related = pd.concat([known.series, known.history], axis="columns", sort=True)
+        related = pd.concat([known.plausible, known.history], axis="columns", sort=True)
         starts = troughs(related)
-        limits = thresholds(known.series, self.options.season_threshold, starts)
+        limits = thresholds(known.plausible, self.options.season_threshold, starts)
         peaks = PeakWeeks(related, starts, [self.options.seed, day.toordinal()])
         rows = []
         for place, forecast in forecasts.groupby("location"):
             quantiles = forecast.pivot(index="target_end_date", columns="level", values="value")
             limit, origin = limits.loc[place]
-            found = _weekly_chances(quantiles, known.series[place].dropna(), limit)
+            found = _weekly_chances(quantiles, known.plausible[place].dropna(), limit)
             if not np.isnan(limit):
                 found.append({"output_type": "threshold", "output_type_id": origin, "value": limit})
+            is_flat = known.plausible[place].nunique() == 1
+            chances = {} if is_flat else peaks.probabilities(place, quantiles, reference_date)
             found += [
                 {"target": f"peak week {target}", "output_type": "pmf", "output_type_id": f"{week:%Y-%m-%d}"}
                 | {"value": chance}
-                for week, chance in peaks.probabilities(place, quantiles, reference_date).items()
+                for week, chance in chances.items()
             ]
             rows += [{"target": target, "location": place} | row for row in found]
         table = pd.DataFrame(rows, columns=COLUMNS).astype({"target_end_date": "datetime64[us]"})

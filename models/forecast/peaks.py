@@ -5,13 +5,14 @@ import pandas as pd
 from scipy.special import ndtri
 
 from models.forecast.quantiles import LEVELS
+from models.forecast.scale import high_levels, rooted
 from models.forecast.seasons import YEAR, season_years
 
 PATHS = 2000
-OFFSET = 0.01
 SHIFTS = np.arange(-4, 5)
 """Weeks by which another year's epidemic may run early or late."""
 TREND_WEEKS = 4
+LONGEST_LINE = pd.Timedelta(weeks=4)
 NEEDED_WEEKS = 16
 """A stretch of another year counts only if it was still reported this many weeks on."""
 SAME_CLIMATE_WEEKS = 13
@@ -28,9 +29,10 @@ class PeakWeeks:
     """`table` holds weeks by series, related ones included, and `troughs` the start of each one's year."""
 
     def __init__(self, table: pd.DataFrame, troughs: pd.Series, seed: list[int]) -> None:
-        high = table.quantile(0.95)
-        self._scales = high.where(high > 0, table.max()).replace(0, 1)
-        self._roots = _root(table / self._scales)
+        self._scales = pd.Series(high_levels(table.to_numpy()), table.columns)
+        self._roots = pd.DataFrame(
+            rooted(table.to_numpy(), self._scales.to_numpy()), table.index, table.columns
+        )
         self._bridged = self._roots.interpolate(limit=TREND_WEEKS, limit_area="inside").to_numpy()
         self._troughs = troughs
         self._seed = seed
@@ -63,7 +65,11 @@ class PeakWeeks:
         """Paths by weeks, from the week after the last report to the last horizon, with the forecast's
         quantiles in each week. Errors add up as in a random walk, so a high path tends to stay high.
         """
-        ahead = _root(quantiles[quantiles.index > reported.index[-1]] / self._scales[place])
+        later = quantiles[quantiles.index > reported.index[-1]]
+        # A line between distant horizons would erase any peak between them, so paths stop at a long gap.
+        gaps = later.index.insert(0, reported.index[-1]).diff()[1:]
+        later = later[(gaps > LONGEST_LINE).cumsum() == 0]
+        ahead = pd.DataFrame(rooted(later.to_numpy(), self._scales[place]), later.index)
         if ahead.empty:
             return np.empty((PATHS, 0))
         ahead.loc[reported.index[-1]] = reported.iloc[-1]
@@ -104,10 +110,6 @@ class PeakWeeks:
         reported = np.isfinite(self._bridged[rows[:, None] + [-TREND_WEEKS, 0, weeks]]).all(axis=1)
         found, columns = np.nonzero(reported & (apart <= SAME_CLIMATE_WEEKS))
         return rows[found], columns
-
-
-def _root(shares: pd.DataFrame) -> pd.DataFrame:
-    return (shares + OFFSET) ** 0.25
 
 
 def _shares(paths: np.ndarray) -> np.ndarray:

@@ -11,6 +11,7 @@ import pandas as pd
 
 from models.errors import TocsinError
 from models.forecast.options import ForecastOptions
+from models.forecast.scale import without_wild
 from models.known import EVERYWHERE
 
 log = logging.getLogger(__name__)
@@ -95,6 +96,17 @@ class Snapshot:
         weeks_back = ((end - facts["date"]).dt.days + 3) // 7
         moved = facts.assign(location=facts["series"], date=end - pd.to_timedelta(7 * weeks_back, unit="D"))
         return _by_week(moved, end.date())
+
+    @functools.cached_property
+    def plausible(self) -> pd.DataFrame:
+        return without_wild(self.series)
+
+    @functools.cached_property
+    def doubted(self) -> dict[str, float]:
+        """The places whose newest value is wild, with that value."""
+        newest = {place: self.series[place].last_valid_index() for place in self.places}
+        wild = [place for place, week in newest.items() if np.isnan(self.plausible.at[week, place])]
+        return {place: self.series.at[newest[place], place] for place in wild}
 
     def applicable(self, covariates: pd.DataFrame, locations: list[str]) -> pd.DataFrame:
         if len(self.series.columns) == 1:

@@ -112,6 +112,8 @@ def backtest(
     forecasts = job.forecast_and_write(inputs, options, models, dates, outputs)
 
     scored = scored_together(forecasts, inputs.truth)
+    if len({len(table) for table in forecasts.values()}) > 1:
+        notify("Not every model forecast every date and place. The scores cover only those that all did.")
     if scores:
         write_table(summarise(scored, ["location", "horizon"]), scores)
     if scored.empty:

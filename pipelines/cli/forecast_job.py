@@ -66,12 +66,15 @@ class Outputs:
     hub: bool
 
     def __post_init__(self) -> None:
-        require_writable(None if self.hub_folder else self.out)
+        if self.hub_folder:
+            self.hub_folder.mkdir(parents=True, exist_ok=True)
+        else:
+            require_writable(self.out)
         require_writable(self.probabilities)
 
     @property
     def hub_folder(self) -> Path | None:
-        return self.out if self.hub and self.out and self.out.is_dir() else None
+        return self.out if self.hub and self.out and (self.out.is_dir() or not self.out.suffix) else None
 
     def write_quantiles(self, table: pd.DataFrame, model: str) -> None:
         if self.hub:

@@ -14,7 +14,9 @@ HomeOption = Annotated[
 
 
 def init(
-    profile: Annotated[str | None, typer.Option(help="Turn on a region's live sources: hong-kong.")] = None,
+    profile: Annotated[
+        str | None, typer.Option(help="Turn on a region's live sources: hong-kong or us-flusight.")
+    ] = None,
     home: HomeOption = None,
 ) -> None:
     """Make a home. Without a profile no live source is on."""

@@ -7,6 +7,7 @@ from models.forecast.ensemble.calendar import harmonics, holiday_terms
 from models.forecast.ensemble.features import describe, neighbour_weights, shifted
 from models.forecast.ensemble.panel import Panel
 from models.forecast.ensemble.ridge import robust_slopes, unit_sized
+from models.forecast.scale import POWER, large_change
 
 WINDOW = 520
 HALF_LIFE = 300
@@ -17,6 +18,9 @@ TERMS = ["change", "change_1", "change_2", "slope_8", "above_year", "above_troug
 SHARED_TERMS = ["all_change", "all_change_1", "all_slope_4", "near_change", "above_near"]
 HARMONICS = 3
 SMOOTHINGS = (0.3, 0.5, 0.7, 1.0)
+SURGE = 1.6**POWER - 1
+"""Growth of 60%, as a root."""
+FEWEST_BEFORE_SURGE = 8
 HIGH = 0.85
 """About half of a series' high level. Above it epidemics run out of people, and turn."""
 
@@ -62,3 +66,17 @@ def smoothed(panel: Panel, steps: np.ndarray) -> np.ndarray:
     errors = np.nansum((levels[:, :-1] - panel.reported[-104:][1:]) ** 2, axis=1)
     best = levels[errors.argmin(axis=0), -1, np.arange(roots.shape[1])]
     return np.tile(best - panel.filled[-1], (len(steps), 1))
+
+
+def least_growth(panel: Panel, steps: np.ndarray) -> np.ndarray:
+    """The least change for a series that is soaring past all it has shown before; otherwise minus infinity.
+
+    Members that have seen only noise around a level would pull an outbreak straight back to it.
+    """
+    if len(panel.filled) < FEWEST_BEFORE_SURGE:
+        return np.full((len(steps), len(panel.places)), -np.inf)
+    roots, record = panel.reported[-3:], np.fmax.reduce(panel.filled[:-3])
+    changes = np.diff(roots, axis=0)
+    is_steep = changes > np.maximum(large_change(np.diff(panel.filled, axis=0)), SURGE * roots[:-1])
+    is_surge = is_steep.all(axis=0) & (roots[-1] > (1 + SURGE) * record)
+    return np.where(is_surge, changes.mean(axis=0) * (1 - 0.5 ** steps[:, None]), -np.inf)

@@ -25,7 +25,7 @@ PRIORS = {
     "covariate moves": 1.5,
     "covariate moves and levels": 2.0,
 }
-SIGNAL_MEMBERS = 2
+SIGNAL_MEMBERS = ["covariate moves", "covariate moves and levels"]
 REFIT_WEEKS = 8
 REFITS_AVERAGED = 2
 
@@ -52,13 +52,12 @@ def panel_of(week: Week) -> Panel:
 
 def opinions(week: Week, options: ForecastOptions, fits: FitCache) -> Opinions:
     panel, steps = week.memo(panel_of), steps_of(options)
-    changes = [
-        linear.smoothed(panel, steps),
-        *linear.autoregressions(panel, steps),
-        *boosted(week, options, fits),
-        *signalled(week, options),
-    ]
-    return Opinions(panel.places, panel.to_values(panel.filled[-1] + np.array(changes)))
+    changes = {"smoothed": linear.smoothed(panel, steps)}
+    changes["autoregression"], changes["seasonal"] = linear.autoregressions(panel, steps)
+    changes["boosting"], changes[WITH_HISTORY] = boosted(week, options, fits)
+    changes |= dict(zip(SIGNAL_MEMBERS, signalled(week, options), strict=True))
+    stacked = np.maximum([changes[name] for name in PRIORS], linear.least_growth(panel, steps))
+    return Opinions(panel.places, panel.to_values(panel.filled[-1] + stacked))
 
 
 def boosted(week: Week, options: ForecastOptions, fits: FitCache) -> list[np.ndarray]:

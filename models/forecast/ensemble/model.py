@@ -22,6 +22,7 @@ RECORD_WEEKS = 104
 POOLED_RECORD_WEEKS = 26
 """Enough when many places each add an error a week."""
 MANY_PLACES = 20
+DOUBT = 0.1
 
 
 class Ensemble(Model):
@@ -31,7 +32,9 @@ class Ensemble(Model):
             return past.memo(opinions, self.options, self.fits) if past.known.places else None
 
         panel = week.memo(panel_of)
-        values = combine(panel, earlier, steps_of(self.options))
+        values = combine(
+            panel, earlier, steps_of(self.options), np.isin(panel.places, list(week.known.doubted))
+        )
         found = {}
         for name, place in week.known.places.items():
             found[name] = values[:, :, panel.places.index(name)].T
@@ -39,7 +42,9 @@ class Ensemble(Model):
         return found
 
 
-def combine(panel: Panel, earlier: Callable[[int], Opinions | None], steps: np.ndarray) -> np.ndarray:
+def combine(
+    panel: Panel, earlier: Callable[[int], Opinions | None], steps: np.ndarray, is_doubted: np.ndarray
+) -> np.ndarray:
     """Return levels by steps by places, given the members' opinions of any number of weeks ago."""
     now = earlier(0)
     assert now is not None
@@ -56,19 +61,24 @@ def combine(panel: Panel, earlier: Callable[[int], Opinions | None], steps: np.n
     scores = (truth - past_centres) / widths(panel, steps, past, past_centres)
     overdue = np.isnan(panel.reported[::-1]).argmin(axis=0)
     width = widths(panel, steps, present, centre) * np.sqrt(1 + overdue / steps[:, None])
+    # A newest value that was set aside as wild may yet prove true.
+    width = np.maximum(np.maximum.accumulate(width), DOUBT * centre * is_doubted)
     return panel.to_values(centre + calibrated_shape(scores, importance)[:, None, None] * width)
 
 
 def weigh(past: np.ndarray, truth: np.ndarray, importance: np.ndarray) -> np.ndarray:
     """Members that read covariates get only the share that they have earned, so useless ones do no harm."""
     priors = priors_for(past.shape[-1])
-    own, signalled = slice(None, -SIGNAL_MEMBERS), slice(-SIGNAL_MEMBERS, None)
+    signalled = np.isin(list(PRIORS), SIGNAL_MEMBERS)
+    own = ~signalled
     weights = [member_weights(past[part] - truth, importance, priors[part]) for part in (own, signalled)]
     without, with_signals = blend(past[own], weights[0]), blend(past[signalled], weights[1])
     share = earned_share(truth - without, with_signals - without, importance)
     has_forecast = ~np.isnan(past[own]).all(axis=(1, 2, 3))
     own_total = weights[0] @ has_forecast or 1.0
-    return np.append((1 - share) * weights[0] / own_total, share * weights[1] / weights[1].sum())
+    final = np.empty(len(priors))
+    final[own], final[signalled] = (1 - share) * weights[0] / own_total, share * weights[1] / weights[1].sum()
+    return final
 
 
 def toward_all(changes: np.ndarray) -> np.ndarray:

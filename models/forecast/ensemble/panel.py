@@ -5,14 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-POWER = 0.25
-OFFSET = 0.01
-"""As a share of the series' high level. It keeps a step from 0 to 1 case from looking like an epidemic."""
-SCALE_WEEKS = 260
-LONGEST_GAP = 4
+from models.forecast.scale import high_levels, rooted, unrooted, without_wild
+
+LONGEST_GAP = 6
+"""A place may be four weeks overdue, with a wild last value that follows a missing one."""
 FLOOR_SHARE = 0.8
-WILD_RATIO = 3
-WILD_CHANGES = 4
 
 
 @dataclass(frozen=True)
@@ -29,7 +26,7 @@ class Panel:
 
     @classmethod
     def of(cls, table: pd.DataFrame) -> "Panel":
-        values = without_wild(table.to_numpy(float), high_levels(table.to_numpy(float)))
+        values = without_wild(table).to_numpy(float)
         scales = high_levels(values)
         reported = rooted(values, scales)
         return cls(pd.DatetimeIndex(table.index), list(table), scales, reported, bridged(reported))
@@ -39,31 +36,11 @@ class Panel:
 
     def to_values(self, roots: np.ndarray) -> np.ndarray:
         """Series are the last axis."""
-        return (roots.clip(min=0) ** (1 / POWER) - OFFSET) * self.scales
-
-
-def rooted(values: np.ndarray, scales: np.ndarray) -> np.ndarray:
-    return ((values / scales).clip(min=-OFFSET) + OFFSET) ** POWER
-
-
-def high_levels(values: np.ndarray) -> np.ndarray:
-    seen = [column[~np.isnan(column)][-SCALE_WEEKS:] for column in values.T]
-    return np.array([np.quantile(column, 0.95, method="lower") or column.max() or 1.0 for column in seen])
-
-
-def without_wild(values: np.ndarray, scales: np.ndarray) -> np.ndarray:
-    """Blank a lone value far from its neighbours. A real leap is believed once a second week confirms it."""
-    roots = pd.DataFrame(rooted(values, scales))
-    before, after = roots.ffill().shift().to_numpy(), roots.bfill().shift(-1).to_numpy()
-    rise, fall = roots.to_numpy() - before, roots.to_numpy() - after
-    usual = pd.DataFrame(np.abs(rise)).quantile(0.9, interpolation="lower").to_numpy()
-    limit = np.maximum(WILD_CHANGES * usual, (WILD_RATIO**POWER - 1) * np.minimum(roots.to_numpy(), before))
-    is_wild = (np.abs(rise) > limit) & (np.isnan(after) | (np.sign(rise) * fall > 0.5 * limit))
-    return np.where(is_wild, np.nan, values)
+        return unrooted(roots, self.scales)
 
 
 def bridged(roots: np.ndarray) -> np.ndarray:
-    return pd.DataFrame(roots).interpolate(limit=LONGEST_GAP + 1).to_numpy()
+    return pd.DataFrame(roots).interpolate(limit=LONGEST_GAP).to_numpy()
 
 
 def shaped_like(history: pd.DataFrame, target: Panel) -> pd.DataFrame:

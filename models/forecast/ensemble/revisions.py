@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from models.forecast.base import Week
-from models.forecast.ensemble.panel import high_levels
+from models.forecast.scale import high_levels
 
 AGES = 3
 """How many of the newest weeks are corrected."""

@@ -20,13 +20,14 @@ from pipelines.home import Home
 from pipelines.products.forecast import plots
 from pipelines.products.forecast.bundle import ForecastBundle
 from pipelines.products.forecast.fits import StoredFits
-from pipelines.products.forecast.inputs import Inputs
+from pipelines.products.forecast.inputs import Inputs, listed
 from pipelines.products.forecast.own_models import own_models, require_loadable
 
 log = logging.getLogger(__name__)
 
 ROW = ["reference_date", "location", "horizon", "level"]
 MOST_PLACES_ONE_BY_ONE = 10
+LEFT_TO_BASELINE = "places_left_to_baseline"
 
 
 @dataclass(frozen=True)
@@ -97,6 +98,9 @@ def hold_contest(home: Home, time: RunTime, inputs: Inputs, challengers: Sequenc
         params = entry.options.model_dump(include=set(ForecastOptions.model_fields))
         if isinstance(bundle, TocsinError):
             return Candidate(entry.name, entry.method, params, failure=str(bundle))
+        assert bundle.quantiles is not None
+        if missing := sorted(set(inputs.places) - set(bundle.quantiles["location"])):
+            params[LEFT_TO_BASELINE] = listed(missing)
         log.info("Backtesting %s on %d weeks", entry.name, len(dates))
         # Where a method had no forecast the baseline's would have been published, so that is scored.
         own = past_forecasts(shared_by(entry.options)[1], bundle.method, dates)

@@ -104,6 +104,8 @@ def forecast_dates(
             notify(f"Stale at {day}, and left out: {', '.join(newly_stale)}.")
         stale = use.stale
         seen.update(use.used, use.stale)
+        for doubt in forecaster.doubts(day):
+            notify(f"{day}: {doubt}")
         for model in models:
             try:
                 table = forecaster.forecast(model, day)
@@ -114,6 +116,9 @@ def forecast_dates(
         raise TocsinError("None of the listed places has a recent value to forecast from.")
     if not forecasts[models[0]]:
         raise TocsinError(f"Model {models[0]} gave no forecast; the notices above say why.")
+    for model, parts in forecasts.items():
+        if absent := sorted(set(inputs.places).difference(*(table["location"] for table in parts))):
+            notify(f"No forecast by {model} for {', '.join(absent)}. Is its data short or old?")
     if unused := sorted(set(inputs.covariates.get("variable", [])) - seen):
         notify(f"Not used, being for later dates or other places: {', '.join(unused)}.")
     return {model: pd.concat(parts, ignore_index=True) for model, parts in forecasts.items() if parts}

@@ -87,6 +87,7 @@ def read_inputs(home: Home, time: RunTime) -> Inputs:
     jumps = gaps_and_jumps(series.drop_duplicates(FACT_KEY, keep="last"), time.as_of).query("jumps > 0")
     if len(jumps):
         notes.append(f"Check the recent jump of {target} in {listed(list(jumps['location']))}.")
+    notes += forecaster.doubts(reference)[:MOST_NAMED]
 
     data_digest = digest_of(series[FACT_COLUMNS], covariates[FACT_COLUMNS], history[FACT_COLUMNS])
     code = code_version("models", "pipelines/products"), own_code_version(home)

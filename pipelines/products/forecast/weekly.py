@@ -9,7 +9,13 @@ from models.forecast import BASELINE
 from pipelines.clock import RunTime
 from pipelines.home import Home
 from pipelines.products.forecast import MODEL, PRODUCT
-from pipelines.products.forecast.contest import Entry, bundle_of, hold_contest, weekly_methods
+from pipelines.products.forecast.contest import (
+    LEFT_TO_BASELINE,
+    Entry,
+    bundle_of,
+    hold_contest,
+    weekly_methods,
+)
 from pipelines.products.forecast.inputs import OPTIONAL, REQUIRED, current_inputs
 from pipelines.products.forecast.scores import awaiting_truth
 from pipelines.quality.health import failures
@@ -39,6 +45,8 @@ def publish(home: Home, time: RunTime, version_number: int, run_id: str) -> int:
     with home.warehouse.reading() as connection:
         failed = [source for source in (REQUIRED, *OPTIONAL) if failures(connection, source, run_id)]
     notes = [*inputs.notes, *(f"Loading {source} failed in this run." for source in failed)]
+    if places := registry.params(version).get(LEFT_TO_BASELINE):
+        notes.append(f"The forecast is {BASELINE}'s in {places}, for which the model had none.")
     method, simulated = version.tags["method"], home.settings.simulated
     edition = editions.Edition(
         PRODUCT, time.as_of, inputs.key, run_id, version_number, method, " ".join(notes), simulated

@@ -11,6 +11,7 @@ from models.forecast.ensemble.features import describe
 from models.forecast.ensemble.intervals import calibrated_shape
 from models.forecast.forecaster import Forecaster
 from models.forecast.options import ForecastOptions
+from models.forecast.outlook import OutlookForecaster
 from models.forecast.quantiles import LEVELS
 
 DAY = pd.Timestamp("2021-03-13")
@@ -158,3 +159,25 @@ def test_intervals_widen_or_narrow_until_they_cover(size):
     shape = dict(zip(LEVELS, calibrated_shape(scores, np.ones_like(scores)), strict=True))
     assert (np.abs(scores) < shape[0.975]).mean() == pytest.approx(0.95, abs=0.04)
     assert (np.abs(scores) < shape[0.75]).mean() == pytest.approx(0.5, abs=0.08)
+
+
+@pytest.mark.parametrize("values", [[*[0] * 30, 2, 9, 40], [*noisy(60, around=12), 25, 70, 200, 600]])
+def test_an_outbreak_beyond_all_experience_is_forecast_to_go_on(facts, values):
+    assert level(forecast(facts(values)), 0.5).item() > values[-1]
+
+
+def test_a_place_that_returns_at_another_level_is_believed(facts):
+    seasonal = facts([*noisy(40), *[np.nan] * 14, 400], location="seasonal")
+    medians = level(forecast(pd.concat([seasonal, facts(noisy(55), location="steady")])), 0.5)
+    assert medians["seasonal"] > 200
+    assert medians["steady"] == pytest.approx(100, rel=0.1)
+
+
+def test_an_ignored_newest_value_is_named_and_kept_out_of_the_probabilities(facts):
+    forecaster = OutlookForecaster(facts(with_value(noisy(60), -1, 9000)), NONE, OPTIONS)
+    table = forecaster.forecast("ensemble", DAY)
+    chances = forecaster.outlook(table, DAY.date(), "rate").groupby("output_type_id")["value"].first()
+    assert "9000" in forecaster.doubts(DAY)[0]
+    assert level(table, 0.975).item() > 150
+    assert 0.2 < chances["rise"] < 0.8
+    assert chances[f"{DAY - WEEK:%Y-%m-%d}"] < 0.5

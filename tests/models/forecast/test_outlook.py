@@ -55,7 +55,8 @@ def test_hard_series_still_give_probabilities(facts, values, settings):
     day = dt.date.fromisoformat(END) + dt.timedelta(weeks=settings.get("delay", 1))
     rows = outlook(facts(values), day=day, **settings)
     assert rows.query("output_type != 'threshold'")["value"].between(0, 1).all()
-    assert peak_chances(rows).sum() == pytest.approx(1)
+    is_flat = len(set(values)) == 1
+    assert peak_chances(rows).sum() == pytest.approx(0 if is_flat else 1)
 
 
 def test_later_data_and_other_runs_change_nothing(facts):
