@@ -45,7 +45,7 @@ def weekly_scores(rows: pd.DataFrame, truth: pd.Series) -> list[str]:
 
 
 def peak_score(rows: pd.DataFrame, truth: pd.Series) -> str:
-    """The mean log chance of the true peak while it is to come, beside a uniform guess over the weeks left."""
+    """The mean log chance of the true peak while it is to come, beside a uniform guess."""
     scores = []
     for (place, day), pmf in rows[rows["output_type"] == "pmf"].groupby(["location", "reference_date"]):
         chances = pmf["value"].set_axis(pd.to_datetime(pmf["output_type_id"]))
