@@ -16,9 +16,10 @@ import pmdarima
 from threadpoolctl import threadpool_limits
 
 from benchmarks.tables import print_table
+from models.forecast.comparison import on_shared_rows
 from models.forecast.forecaster import Forecaster
-from models.forecast.metrics import scored_rows, season_peaks
-from models.forecast.options import ForecastOptions
+from models.forecast.metrics import score, scored_rows, season_peaks
+from models.forecast.options import ForecastOptions, Threshold
 from pipelines.products.forecast import files
 
 OPTIONS = ForecastOptions(horizons=(1, 2), delay=2, season_threshold=5.0)
@@ -56,6 +57,12 @@ PERIODS = [
         dt.date(2025, 3, 15),
     ),
 ]
+
+
+def compare(forecasts: dict[str, pd.DataFrame], truth: pd.DataFrame, threshold: Threshold) -> pd.DataFrame:
+    """A row of the paper's measures for each model, on the dates and places that all of them forecast."""
+    shared = on_shared_rows(forecasts)
+    return pd.DataFrame({model: score(table, truth, threshold) for model, table in shared.items()}).T
 
 
 def print_accuracy(scores: pd.DataFrame) -> None:
@@ -124,7 +131,7 @@ def main() -> None:
             for model, table in files.forecast_dates(inputs, OPTIONS, MODELS, dates, notify).items()
         }
         print(f"### {period.series}, weeks ending {period.first_target} to {period.last_target}\n")
-        print_accuracy(files.compare(forecasts, inputs.truth, OPTIONS.season_threshold))
+        print_accuracy(compare(forecasts, inputs.truth, OPTIONS.season_threshold))
         print_peaks(forecasts, inputs.truth)
         print_arima_time(inputs, dates)
 

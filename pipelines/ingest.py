@@ -143,7 +143,7 @@ def store(
         stored = read_releases(connection, arrival.source, variables=set(good["variable"]), since=since)
         scaled = on_stored_scale(arrival.source, good, stored)
         checks.refuse_if_unlike_stored(scaled, known_by(stored, arrival.arrived_at))
-        changed = store_contents(connection, load_id, good, stored)
+        changed = store_contents(connection, load_id, good, scaled, stored)
         bad = pd.concat([part[part["problem"] != ""] for part in (rows, scaled)], ignore_index=True)
         set_aside(connection, load_id, bad)
         revised = int(changed["is_revision"].sum())

@@ -27,7 +27,6 @@ class Week:
     date: dt.date
     known: Snapshot
     earlier: "Callable[[int], Week]"
-    points: dict[tuple[type, str], np.ndarray | Exception] = field(default_factory=dict)
     memos: dict[Hashable, Any] = field(default_factory=dict)
 
     def memo(self, work: "Callable[..., Result]", *arguments: Hashable) -> Result:
@@ -59,13 +58,13 @@ class PointModel(Model):
     def attempt(self, week: Week, location: str) -> np.ndarray | Exception:
         """The forecast, or the reason why there is none."""
         key = type(self), location
-        if key not in week.points:
+        if key not in week.memos:
             try:
-                week.points[key] = self._checked(week, location)
+                week.memos[key] = self._checked(week, location)
             except Exception as error:  # Each numerical library fails in ways of its own.
                 log.debug("%s failed for %s at %s", type(self).__name__, location, week.date, exc_info=True)
-                week.points[key] = error
-        return week.points[key]
+                week.memos[key] = error
+        return week.memos[key]
 
     def track_record(self, week: Week, location: str, column: int, weeks: int) -> np.ndarray:
         """What was forecast, at the horizon in `column`, for each week of `recent_truth`; else NaN."""

@@ -1,6 +1,6 @@
 """Everything that a user can set about a forecast."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, NonNegativeFloat, field_validator
 
@@ -27,7 +27,7 @@ class ForecastOptions(BaseModel):
     season_threshold: Annotated[Threshold, BeforeValidator(as_pairs)] = Field(
         default=None, description="One number, or a table by place. Estimated for each place that has none."
     )
-    seed: int = Field(default=0, ge=0, lt=2**32, description="Seeds the network's first weights.")
+    seed: int = Field(default=0, ge=0, lt=2**32, description="Seeds every random draw.")
     error_weeks: int = Field(default=26, ge=0, le=104, description="Past errors that set the quantiles.")
     covariate_max_age_days: int = Field(
         default=20, ge=0, le=90, description="A covariate that ends longer ago than this is stale."
@@ -68,3 +68,7 @@ class ForecastOptions(BaseModel):
         if not set(members) <= set(allowed):
             raise ValueError(f"choose among {', '.join(allowed)}")
         return members
+
+    def as_params(self) -> dict[str, Any]:
+        """The models' options alone, without any that a subclass adds."""
+        return self.model_dump(include=set(ForecastOptions.model_fields))

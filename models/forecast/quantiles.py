@@ -3,6 +3,7 @@
 import numpy as np
 from scipy.special import stdtrit
 
+from models.forecast.scale import POWER
 from models.forecast.snapshot import Place
 
 LEVELS = np.array([0.01, 0.025, *np.round(np.arange(1, 20) * 0.05, 2), 0.975, 0.99])
@@ -10,7 +11,6 @@ LEVELS = np.array([0.01, 0.025, *np.round(np.arange(1, 20) * 0.05, 2), 0.975, 0.
 # Half a year of errors cannot show a 1% tail, so they set only the width of a heavy-tailed shape:
 # Student's t with 4 degrees of freedom, whose mean absolute value is exactly 1.
 SHAPE = stdtrit(4, LEVELS)
-POWER = 0.25
 PRIOR_WEEKS = 2
 """How many errors the series' own usual change counts for. With no errors it sets the width alone."""
 

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from models.forecast.options import Threshold
+from models.forecast.scale import POWER
 
 YEAR = 52
 SMOOTHED_WEEKS = 13
@@ -21,7 +22,7 @@ def week_of_year(dates: pd.DatetimeIndex) -> np.ndarray:
 
 def yearly_shapes(table: pd.DataFrame) -> pd.DataFrame:
     """Each series' usual rise and fall over the weeks of the year, free of its size and its trend."""
-    roots = (table / table.mean().replace(0, 1)) ** 0.25
+    roots = (table / table.mean().replace(0, 1)) ** POWER
     trend = roots.rolling(2 * YEAR + 1, center=True, min_periods=1).mean()
     shapes = (roots - trend).groupby(week_of_year(table.index)).mean().reindex(range(YEAR))
     # The weeks that were never reported are most often the lull.

@@ -16,18 +16,17 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (
-    homes.demo,
-    homes.init,
-    data.import_files,
-    data.retract,
-    running.run,
-    running.train,
-    running.up,
-):
-    app.command("import" if command is data.import_files else None)(command)
-for report in (homes.status, data.export, forecast.forecast, forecast.backtest):
-    app.command()(report)
+app.command()(homes.demo)
+app.command()(homes.init)
+app.command("import")(data.import_files)
+app.command()(data.retract)
+app.command()(running.run)
+app.command()(running.train)
+app.command()(running.up)
+app.command()(homes.status)
+app.command()(data.export)
+app.command()(forecast.forecast)
+app.command()(forecast.backtest)
 
 
 @app.callback()

@@ -32,7 +32,7 @@ def settled_options(
     home: Home | None, horizons: str | None, delay: int | None, overrides: list[str]
 ) -> ForecastOptions:
     """The command line wins over the home, and the home over the defaults."""
-    base = home.settings.forecast.model_dump(include=set(ForecastOptions.model_fields)) if home else {}
+    base = home.settings.forecast.as_params() if home else {}
     given = {
         name: value for name, value in {"horizons": horizons, "delay": delay}.items() if value is not None
     }

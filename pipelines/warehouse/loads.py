@@ -48,9 +48,9 @@ def share_series(load: sa.Row, other: sa.Row) -> bool:
 
 
 def store_contents(
-    connection: sa.Connection, load_id: int, rows: pd.DataFrame, stored: pd.DataFrame
+    connection: sa.Connection, load_id: int, rows: pd.DataFrame, scaled: pd.DataFrame, stored: pd.DataFrame
 ) -> pd.DataFrame:
-    """Store a load's checked rows, and return the changes that they make to `stored`."""
+    """Store a load's checked rows, and return the changes that they make, once `scaled`, to `stored`."""
     describe = loads.update().where(loads.c.id == load_id)
     connection.execute(
         describe.values(
@@ -65,7 +65,7 @@ def store_contents(
     parquet = rows.to_parquet(index=False, compression="zstd")
     connection.execute(load_contents.insert().values(load_id=load_id, parquet=parquet))
     load = get_load(connection, load_id)
-    changed = changes(stored, statements(on_stored_scale(load.source, rows, stored), load))
+    changed = changes(stored, statements(scaled, load))
     insert_frame(connection, observations, changed)
     if len(changed):
         restate_later_loads(connection, load, changed["known_at"].min())

@@ -29,7 +29,7 @@ def store(connection, statements):
     load_id = add_load(
         connection, source="ili", name="file", status="stored", arrived_at=dt.datetime(2025, 3, 1)
     )
-    store_contents(connection, load_id, rows, read_releases(connection, "ili"))
+    store_contents(connection, load_id, rows, rows, read_releases(connection, "ili"))
     return load_id
 
 

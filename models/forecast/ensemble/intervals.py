@@ -1,11 +1,10 @@
 """How wide a forecast should be, and the online conformal step that keeps its coverage true."""
 
 import numpy as np
-from scipy.special import stdtrit
 
 from models.forecast.ensemble.blending import blend, recency
 from models.forecast.ensemble.panel import Panel
-from models.forecast.quantiles import LEVELS
+from models.forecast.quantiles import LEVELS, SHAPE
 
 WINDOW = 104
 POOLED_SHARE = 0.3
@@ -14,8 +13,6 @@ DISAGREEMENT = 0.6
 
 HALF_LIFE = 26
 PRIOR_ERRORS = 15
-PRIOR_SHAPE = stdtrit(4, LEVELS)
-"""Student's t with four degrees of freedom, whose mean absolute value is 1."""
 PRIOR_SIZE = 0.75
 COVERAGES = np.abs(2 * LEVELS - 1)
 
@@ -43,11 +40,11 @@ def calibrated_shape(scores: np.ndarray, importance: np.ndarray) -> np.ndarray:
     seen = np.isfinite(scores)
     sizes, weights = np.abs(scores[seen]), (importance * recency(len(scores), HALF_LIFE))[seen]
     if not weights.sum():
-        return PRIOR_SIZE * PRIOR_SHAPE
+        return PRIOR_SIZE * SHAPE
     # The steps of one forecast err together, and places partly so.
     count = weights.sum() ** 2 / (weights**2).sum() / (scores.shape[1] * np.sqrt(scores.shape[2]))
     size = (count * np.average(sizes, weights=weights) + PRIOR_ERRORS * PRIOR_SIZE) / (count + PRIOR_ERRORS)
     conformal = np.quantile(sizes, COVERAGES, weights=weights, method="inverted_cdf")
     outside = count * (1 - COVERAGES)
     trust = outside / (outside + PRIOR_ERRORS)
-    return np.sort(trust * np.sign(PRIOR_SHAPE) * conformal + (1 - trust) * size * PRIOR_SHAPE)
+    return np.sort(trust * np.sign(SHAPE) * conformal + (1 - trust) * size * SHAPE)

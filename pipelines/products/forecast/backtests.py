@@ -29,7 +29,7 @@ def log_backtest(
     experiment = Registry(home).experiment(EXPERIMENT, NOTE)
     dates = forecasts[BASELINE]["reference_date"]
     period = f"{dates.min():%Y-%m-%d} to {dates.max():%Y-%m-%d}"
-    params = options.model_dump(include=set(ForecastOptions.model_fields)) | {
+    params = options.as_params() | {
         "series": name,
         "held_out": f"reference dates {period}",
         "data_digest": digest_of(inputs.series, inputs.covariates, inputs.history),

@@ -79,7 +79,7 @@ class ForecastBundle:
         write_manifest(folder, MODEL)
         recipe = {
             "method": self.method,
-            "options": self.options.model_dump(include=set(ForecastOptions.model_fields)),
+            "options": self.options.as_params(),
             "target": self.target,
             "places": self.places,
             "as_of": str(self.as_of),

@@ -95,7 +95,7 @@ def hold_contest(home: Home, time: RunTime, inputs: Inputs, challengers: Sequenc
         return replace(bundle, method=method, quantiles=ahead, fits=dict(bundle.fits))
 
     def enter(entry: Entry, bundle: ForecastBundle | TocsinError) -> Candidate:
-        params = entry.options.model_dump(include=set(ForecastOptions.model_fields))
+        params = entry.options.as_params()
         if isinstance(bundle, TocsinError):
             return Candidate(entry.name, entry.method, params, failure=str(bundle))
         assert bundle.quantiles is not None

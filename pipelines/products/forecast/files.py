@@ -9,9 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from models.errors import TocsinError
-from models.forecast.comparison import on_shared_rows
-from models.forecast.metrics import score
-from models.forecast.options import ForecastOptions, Threshold
+from models.forecast.options import ForecastOptions
 from models.forecast.outlook import OutlookForecaster
 from models.known import FACT_KEY, SERIES_KEY, end_of_day, known_by
 from pipelines import clock
@@ -131,12 +129,6 @@ def outlooks(
     forecaster = forecaster_of(inputs, options, lead_days)
     by_date = forecasts.groupby("reference_date")
     return pd.concat([forecaster.outlook(table, day.date(), inputs.target) for day, table in by_date])
-
-
-def compare(forecasts: dict[str, pd.DataFrame], truth: pd.DataFrame, threshold: Threshold) -> pd.DataFrame:
-    """A row of the paper's measures for each model, on the dates and places that all of them forecast."""
-    shared = on_shared_rows(forecasts)
-    return pd.DataFrame({model: score(table, truth, threshold) for model, table in shared.items()}).T
 
 
 def _listed_places(series: pd.DataFrame, listed: Locations, path: Path, notify: Notify) -> list[str]:

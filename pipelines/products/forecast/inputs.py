@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from models.errors import TocsinError
 from models.forecast.forecaster import Forecaster
-from models.known import FACT_KEY, SERIES_KEY
+from models.known import FACT_KEY, SERIES_KEY, known_by
 from pipelines.clock import RunTime
 from pipelines.digests import code_version, digest_of
 from pipelines.home import Home
@@ -84,7 +84,7 @@ def read_inputs(home: Home, time: RunTime) -> Inputs:
         notes.append(f"No data for forecast.history: {listed(absent)}.")
     if len(stale):
         notes.append(f"No forecast for stale places: {last_dates(stale, 'location')}.")
-    jumps = gaps_and_jumps(series.drop_duplicates(FACT_KEY, keep="last"), time.as_of).query("jumps > 0")
+    jumps = gaps_and_jumps(known_by(series, time.cutoff), time.as_of).query("jumps > 0")
     if len(jumps):
         notes.append(f"Check the recent jump of {target} in {listed(list(jumps['location']))}.")
     notes += forecaster.doubts(reference)[:MOST_NAMED]

@@ -16,10 +16,11 @@ from pipelines.products.forecast.contest import (
     hold_contest,
     weekly_methods,
 )
-from pipelines.products.forecast.inputs import OPTIONAL, REQUIRED, current_inputs
+from pipelines.products.forecast.inputs import current_inputs
 from pipelines.products.forecast.scores import awaiting_truth
 from pipelines.quality.health import failures
 from pipelines.registry import Registry, Retrain
+from pipelines.sources import SOURCES
 from pipelines.warehouse import editions
 from pipelines.warehouse.schema import forecast_rows, forecast_score_rows
 
@@ -43,7 +44,7 @@ def publish(home: Home, time: RunTime, version_number: int, run_id: str) -> int:
     if version.tags["key"] != inputs.key:
         raise TocsinError("The data or settings changed after training. Start a new run.")
     with home.warehouse.reading() as connection:
-        failed = [source for source in (REQUIRED, *OPTIONAL) if failures(connection, source, run_id)]
+        failed = [source for source in SOURCES if failures(connection, source, run_id)]
     notes = [*inputs.notes, *(f"Loading {source} failed in this run." for source in failed)]
     if places := registry.params(version).get(LEFT_TO_BASELINE):
         notes.append(f"The forecast is {BASELINE}'s in {places}, for which the model had none.")

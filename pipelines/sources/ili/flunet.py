@@ -8,6 +8,7 @@ import logging
 import pandas as pd
 
 from models.errors import TocsinError
+from pipelines.quality.rows import with_problem
 from pipelines.sources.base import RawFile
 from pipelines.sources.dated import COLUMNS, Dated
 from pipelines.sources.ili.weeks import by_week_number
@@ -106,10 +107,9 @@ def _cells(table: Table) -> pd.DataFrame:
         "an ISO week starts on a Monday": cells["date"].dt.day_name() != "Sunday",
         "two rows of one origin differ for this week": cells.duplicated([*_REPORT, "variable"], keep=False),
     }
-    problem = cells["problem"]
     for reason, applies in faults.items():
-        problem = problem.mask(applies & (problem == ""), reason)
-    return cells.assign(problem=problem)
+        cells = with_problem(cells, applies, reason)
+    return cells
 
 
 def _weekly_totals(reports: pd.DataFrame) -> pd.DataFrame:

@@ -10,6 +10,7 @@ import pandas as pd
 
 from models.errors import TocsinError
 from models.known import EVERYWHERE, SERIES_KEY
+from pipelines.quality.rows import with_problem
 from pipelines.sources.dated import COLUMNS, Dated
 from pipelines.sources.ili import chp, fluview
 from pipelines.sources.tables import Table
@@ -37,8 +38,7 @@ def parse(table: Table) -> pd.DataFrame:
     columns = [column for column in table.columns if headers[column]] or dated.numeric_columns(WORDS)
     facts = dated.facts({column: column for column in columns}, days, words=WORDS, sundays_start_weeks=True)
     if is_export(table):
-        too_high = (facts["value"] > 100) & (facts["problem"] == "")
-        facts["problem"] = facts["problem"].mask(too_high, "an export's values are at most 100")
+        facts = with_problem(facts, facts["value"] > 100, "an export's values are at most 100")
     terms = {column: (header["term"] if header else column).casefold() for column, header in headers.items()}
     places = {column: header["place"] for column, header in headers.items() if header}
     written = facts["variable"].map(places).astype("str").fillna(facts["location"])
