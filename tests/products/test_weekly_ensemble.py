@@ -89,3 +89,23 @@ def test_place_by_place_models_are_left_out_for_many_places_unless_named(
     home = make_home(settings)
     load(home, pd.concat(wave(weeks=5).assign(location=f"place {number}") for number in range(places)))
     assert weekly_methods(home, read_inputs(home, at("2025-03-21"))) == methods
+
+
+def test_the_week_reads_covariates_as_far_back_as_a_backtest_does(make_home, save):
+    home = make_home('[forecast]\nmodels = ["ensemble"]\nhorizons = [0]\nwindow = 52\ncontest_weeks = 4')
+    random = np.random.default_rng(0)
+    dates = pd.date_range(end="2025-03-22", periods=380, freq="7D")
+    level = np.exp(3 + 0.05 * random.standard_normal(380).cumsum())
+    series = pd.DataFrame({"date": dates, "value": level.round(2)})[:-1]
+    searches = pd.DataFrame({"week_ending": dates, "as_of": dates})
+    searches["flu"] = (level * random.uniform(0.97, 1.03, 380)).round(2)
+    load(home, series)
+    load(home, searches, "trends")
+
+    published = run(home, "2025-03-22").query("output_type == 'quantile'")
+    tested = command(
+        *("backtest", save(series), "--from", "2025-03-22", "--to", "2025-03-22", "--horizons", "0"),
+        *("--covariates", save(searches, "searches.csv")),
+    )
+    assert set(published["method"]) == {"ensemble"}
+    np.testing.assert_allclose(sorted(published["value"]), table_of(tested)["value"], rtol=1e-12)

@@ -8,6 +8,7 @@ import sqlalchemy as sa
 
 from models.errors import TocsinError
 from models.forecast.forecaster import Forecaster
+from models.forecast.snapshot import COVARIATE_WEEKS
 from models.known import FACT_KEY, SERIES_KEY, known_by
 from pipelines.clock import RunTime
 from pipelines.digests import code_version, digest_of
@@ -60,7 +61,8 @@ def current_inputs(home: Home, time: RunTime) -> Inputs:
 
 def read_inputs(home: Home, time: RunTime) -> Inputs:
     options = home.settings.forecast
-    since = time.as_of - dt.timedelta(weeks=options.window + options.contest_weeks + INNER_WEEKS)
+    reach = max(options.window, COVARIATE_WEEKS)
+    since = time.as_of - dt.timedelta(weeks=reach + options.contest_weeks + INNER_WEEKS)
     with home.warehouse.reading() as connection:
         target, places = target_places(home, connection, time)
         series = read_releases(connection, REQUIRED, time.cutoff, [target])
