@@ -18,7 +18,7 @@ from airflow.sdk import Asset, CronTriggerTimetable, Param, dag, task
 
 from dags.common import DEFAULT_ARGS, LABEL, WEEKLY, replay, run_id, step
 from pipelines.clock import RunTime
-from pipelines.sources import SOURCES
+from pipelines.sources import SOURCES, sources_of
 
 LOAD_DOC = """
 Archives, checks and stores {what}, from `inbox/{source}/` and from the feeds in tocsin.toml.
@@ -49,7 +49,7 @@ def check() -> str:
 
     with step() as home:
         time = RunTime.freeze(replay())
-        record_health(home, time, run_id())
+        record_health(home, "influenza_forecast", time, run_id())
         current_inputs(home, time)
     return time.cutoff.isoformat()
 
@@ -106,7 +106,8 @@ def score() -> int:
 )
 def influenza_forecast() -> None:
     cutoff = check()
-    for source, what in SOURCES.items():
+    for source in sources_of("influenza_forecast"):
+        what = SOURCES[source].what
         doc = LOAD_DOC.format(source=source, what=what)
         (
             load.override(task_id=f"load_{source}", task_display_name=f"Load {what}", doc_md=doc)(source)

@@ -15,10 +15,11 @@ from pipelines.ingest import ingest
 from pipelines.outcomes import NothingToDo, WorthRetrying
 from pipelines.quality.health import failures
 from pipelines.sources import load_source
-from pipelines.sources.base import Feed, Window
+from pipelines.sources.base import Feed, Visit
 from pipelines.sources.disk import read_file
 from pipelines.sources.http import Client
 from pipelines.warehouse.loads import add_load
+from pipelines.warehouse.memory import Memory
 from pipelines.warehouse.schema import feed_progress, loads
 
 log = logging.getLogger(__name__)
@@ -27,7 +28,7 @@ SETTLE_SECONDS = 2
 UNFINISHED = ("*.part", "*.crdownload", "*.tmp", ".*", "~$*")
 
 
-def collect(home: Home, source: str, run_id: str, live: bool) -> None:
+def collect(home: Home, source: str, run_id: str, live: bool, inbox: bool = True) -> None:
     """Take in all that can be had, then raise if anything went wrong."""
     own_loads = loads.c.source == source
     with home.warehouse.writing() as connection:
@@ -36,14 +37,17 @@ def collect(home: Home, source: str, run_id: str, live: bool) -> None:
         connection.execute(loads.update().where(earlier_try).values(run_id=None))
 
     start = clock.now()
-    for path in settled_files(home.inbox(source)):
+    for path in settled_files(home.inbox(source)) if inbox else ():
         take_from_inbox(home, source, path, run_id, start)
-    feeds = {name: feed for name, feed in load_source(source).feeds.items() if name in home.settings.feeds}
+    listed = load_source(source).feeds.items()
+    feeds = {name: feed for name, feed in listed if (feed.follows or name) in home.settings.feeds}
     reached = [download(home, source, name, feed, run_id) for name, feed in feeds.items() if live]
 
     with home.warehouse.reading() as connection:
         if messages := failures(connection, source, run_id):
             raise (TocsinError if all(reached) else WorthRetrying)(" ".join(messages))
+        if not feeds and not inbox:
+            raise NothingToDo(f"{source} has no feed.")
         if not feeds and not connection.scalar(sa.select(sa.func.count()).where(own_loads)):
             raise NothingToDo(f"{source} has no feed and no imported file.")
 
@@ -76,15 +80,15 @@ def take_from_inbox(home: Home, source: str, path: Path, run_id: str, start: dt.
 
 def download(home: Home, source: str, name: str, feed: Feed, run_id: str) -> bool:
     """Return whether the service answered all that was asked of it."""
-    options = home.settings.feeds[name]
+    options = home.settings.feeds[feed.follows or name]
     progress = {"feed": name, "options_digest": digest_of(options)}
     with home.warehouse.reading() as connection:
         since = connection.scalar(sa.select(feed_progress.c.delivered_through).filter_by(**progress))
     log.info("Asking %s for %s", name, f"what followed {since}" if since else "its history")
-    all_stored, start = True, clock.now()
+    all_stored, start, memory = True, clock.now(), Memory(home.warehouse, home.archive)
     try:
         with Client(home.settings.http, home.settings.contact) as client:
-            for file in feed.fetch(client, options, Window(start.date(), since)):
+            for file in feed.fetch(client, options, Visit(start.date(), since, memory)):
                 try:
                     ingest(home, source, file, feed=name, run_id=run_id, batch_start=start)
                 except TocsinError:  # It is on record as rejected, and the next file may be good.

@@ -1,6 +1,7 @@
 """The one folder that holds an installation's settings and state."""
 
 import os
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -33,6 +34,10 @@ class Home:
         self.logs = self.path / "logs"
         self.mlflow_url = self.settings.storage.mlflow or f"sqlite:///{self.path / 'mlflow.db'}"
         self.has_remote_mlflow = self.mlflow_url.startswith("http")
+        # An upgrade may have added a source. A home that cannot be written to can still be read.
+        for source in SOURCES:
+            with suppress(OSError):
+                self.inbox(source).mkdir(parents=True, exist_ok=True)
 
     @classmethod
     def create(cls, path: Path | None, settings_text: str) -> "Home":
@@ -45,8 +50,7 @@ class Home:
             raise TocsinError(f"{path} is not empty. A home needs a private folder of its own.")
         path.mkdir(parents=True, exist_ok=True)
         path.chmod(0o700)
-        for folder in ["logs", *(f"inbox/{source}" for source in SOURCES)]:
-            (path / folder).mkdir(parents=True)
+        (path / "logs").mkdir()
         (path / SETTINGS_FILE).write_text(settings_text, encoding="utf-8")
         return cls(path)
 

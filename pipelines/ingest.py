@@ -2,40 +2,25 @@
 
 import datetime as dt
 import logging
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 
 import numpy as np
 import pandas as pd
 import sqlalchemy as sa
 
 from models.errors import TocsinError
-from models.known import SERIES_KEY, end_of_day, known_by
 from pipelines import clock
 from pipelines.home import Home
 from pipelines.quality import rows as checks
 from pipelines.sources import load_source
 from pipelines.sources.base import RawFile
+from pipelines.stores import store_of
+from pipelines.stores.base import Arrival
 from pipelines.warehouse.database import insert_frame
-from pipelines.warehouse.facts import read_releases, stored_series
-from pipelines.warehouse.loads import add_load, on_stored_scale, share_series, store_contents
+from pipelines.warehouse.loads import add_load, share_series
 from pipelines.warehouse.schema import loads, quarantine
 
 log = logging.getLogger(__name__)
-
-CONTEXT = dt.timedelta(weeks=104)
-
-
-@dataclass(frozen=True)
-class Arrival:
-    """The columns of `loads` that are known before the file is read."""
-
-    source: str
-    name: str
-    sha256: str
-    arrived_at: dt.datetime
-    stated_known_at: dt.date | None
-    feed: str | None
-    run_id: str | None
 
 
 def ingest(
@@ -73,6 +58,8 @@ def ingest(
 def named(rows: pd.DataFrame, variable: str | None) -> pd.DataFrame:
     if variable is None:
         return rows
+    if "variable" not in rows:
+        raise TocsinError("it holds no series for --variable to name.")
     if rows["variable"].nunique() > 1:
         raise TocsinError("it holds several variables, so --variable cannot name it.")
     return rows.assign(variable=variable)
@@ -105,53 +92,33 @@ def check(home: Home, arrival: Arrival, rows: pd.DataFrame) -> pd.DataFrame:
     """Give each row its `known_at`, and each bad row its `problem`."""
     from pipelines.quality.suites import broken_expectations  # Slow to import, and repeats never need it.
 
+    kind = store_of(arrival.source)
     if rows.empty:
         if arrival.feed:
             return rows
-        raise TocsinError("it holds no values.")
+        raise TocsinError(f"it holds no {kind.NOUN}.")
     rows = rows.reset_index(drop=True)
-    release = rows["released"].fillna(pd.Timestamp(arrival.stated_known_at or arrival.arrived_at.date()))
-    known_at = release.map({day: end_of_day(day) for day in release.unique()}).clip(upper=arrival.arrived_at)
     title = home.label(f"{arrival.source} {arrival.sha256[:8]}")
-    reasons = broken_expectations(rows[[*SERIES_KEY, "date", "value"]], arrival.source, title, home.data_docs)
-    rows = checks.with_problem(rows.assign(known_at=known_at), reasons != "", reasons)
-    rows = checks.without_repeats(checks.flag_unfinished(rows, known_at))
-    checks.refuse_if_mostly_bad(rows, home.settings.quality.max_bad_share)
+    checked = rows[kind.checked_columns(arrival.source)]
+    reasons = broken_expectations(checked, arrival.source, title, home.data_docs)
+    rows = rows.assign(known_at=arrival.known_at(rows["released"]))
+    rows = kind.flag(checks.with_problem(rows, reasons != "", reasons), arrival)
+    checks.refuse_if_mostly_bad(rows, home.settings.quality.max_bad_share, kind.NOUN)
     return rows
-
-
-def estimate_first_releases(rows: pd.DataFrame, arrival: Arrival, stored: pd.MultiIndex) -> pd.DataFrame:
-    """The undated history of a new series is taken to have come out after the usual delay."""
-    is_new = ~pd.MultiIndex.from_frame(rows[SERIES_KEY]).isin(stored)
-    usual = rows["date"] + pd.Timedelta(days=load_source(arrival.source).usual_delay_days)
-    estimated = (
-        is_new & rows["released"].isna() & (arrival.stated_known_at is None) & (usual < rows["known_at"])
-    )
-    return rows.assign(known_at=rows["known_at"].mask(estimated, usual), known_at_estimated=estimated)
 
 
 def store(
     home: Home, connection: sa.Connection, arrival: Arrival, rows: pd.DataFrame, batch_start: dt.datetime
 ) -> int:
+    kind = store_of(arrival.source)
     load_id = add_load(connection, **asdict(arrival), status="stored")
-    summary = "no values"
+    summary = f"no {kind.NOUN}"
     if len(rows):
-        good = estimate_first_releases(
-            rows[rows["problem"] == ""], arrival, stored_series(connection, arrival.source, batch_start)
-        )
-        since = good["date"].min().date() - CONTEXT
-        stored = read_releases(connection, arrival.source, variables=set(good["variable"]), since=since)
-        scaled = on_stored_scale(arrival.source, good, stored)
-        checks.refuse_if_unlike_stored(scaled, known_by(stored, arrival.arrived_at))
-        changed = store_contents(connection, load_id, good, scaled, stored)
-        bad = pd.concat([part[part["problem"] != ""] for part in (rows, scaled)], ignore_index=True)
+        is_good = rows["problem"] == ""
+        stored = kind.add(connection, arrival, load_id, rows[is_good], batch_start)
+        bad = pd.concat([rows[~is_good], stored.refused], ignore_index=True)
         set_aside(connection, load_id, bad)
-        revised = int(changed["is_revision"].sum())
-        summary = f"{len(changed) - revised:,} new values, {revised:,} revised, {len(bad):,} quarantined"
-        is_estimate = good["known_at_estimated"].any()
-        summary += (
-            "; release dates estimated" if is_estimate else f"; known {good['known_at'].max():%Y-%m-%d}"
-        )
+        summary = "; ".join([f"{stored.changes}, {len(bad):,} quarantined", *stored.remarks])
     connection.execute(loads.update().where(loads.c.id == load_id).values(message=summary))
     log.info("Load %d, %s: %s", load_id, home.label(arrival.name), summary)
     return load_id

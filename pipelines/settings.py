@@ -19,6 +19,7 @@ from pydantic import (
 from models.errors import TocsinError
 from models.forecast import MODELS
 from models.forecast.options import ForecastOptions, as_pairs
+from models.text.options import TextOptions
 from pipelines.sources import SOURCES, load_source
 from pipelines.sources.base import Section
 from pipelines.sources.http import HttpOptions
@@ -106,11 +107,14 @@ class Settings(Section):
     http: HttpOptions = HttpOptions()
     quality: Quality = Quality()
     forecast: Forecast = Forecast()
+    news: TextOptions = TextOptions()
     feeds: dict[str, Any] = Field(default_factory=dict)
 
-    def stale_after_days(self, source: str) -> int:
-        """Illness counts are stale once the next release is overdue; the others a week or two behind."""
-        usual = {"ili": 7 * max(self.forecast.delay, 1) + 5, "trends": 16}.get(source, 10)
+    def stale_after_days(self, source: str) -> int | None:
+        """Illness counts are stale once the next release is overdue, which depends on their delay."""
+        usual = SOURCES[source].stale_after_days
+        if usual and source == "ili":
+            usual += 7 * max(self.forecast.delay - 1, 0)
         return self.quality.stale_after_days.get(source, usual)
 
 
@@ -125,7 +129,8 @@ def read_settings(path: Path) -> Settings:
 
 
 def feed_options(name: str, table: Any, where: str) -> Section:
-    feeds = {name: feed for source in SOURCES for name, feed in load_source(source).feeds.items()}
+    listed = (item for source in SOURCES for item in load_source(source).feeds.items())
+    feeds = {name: feed for name, feed in listed if not feed.follows}
     if name not in feeds:
         raise TocsinError(f"{where}{name}: unknown feed. Choose from: {', '.join(feeds)}.")
     return checked(feeds[name].options, table, f"{where}{name}.")

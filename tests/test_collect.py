@@ -57,13 +57,13 @@ def test_an_outage_is_named_in_source_health_until_a_retry_succeeds(fed_home, se
     server.script("/flu", Reply(b"busy", status=503), Reply(GOOD))
     with pytest.raises(WorthRetrying, match="503"):
         collect(fed_home, "ili", "run", live=True)
-    record_health(fed_home, at("2025-03-21"), "run")
+    record_health(fed_home, "influenza_forecast", at("2025-03-21"), "run")
     health = export(fed_home, "source_health").iloc[0]
     assert health["status"] == "failed"
     assert "503" in health["detail"]
 
     collect(fed_home, "ili", "run", live=True)
-    record_health(fed_home, at("2025-03-21"), "run")
+    record_health(fed_home, "influenza_forecast", at("2025-03-21"), "run")
     assert export(fed_home, "source_health")["status"].tolist() == ["fresh"]
 
 

@@ -1,62 +1,29 @@
 """Freshness, gaps and jumps of each series, judged from the data known at a cutoff."""
 
-import datetime as dt
 import logging
 
 import pandas as pd
 import sqlalchemy as sa
 
-from models.known import EVERYWHERE, SERIES_KEY, known_by
+from models.known import EVERYWHERE, SERIES_KEY
 from pipelines.clock import RunTime
 from pipelines.home import Home
-from pipelines.sources import SOURCES
-from pipelines.warehouse.database import insert_frame, read_frame
-from pipelines.warehouse.facts import latest_dates, read_releases
-from pipelines.warehouse.schema import health_checks, loads, quarantine
+from pipelines.sources import sources_of
+from pipelines.stores import store_of
+from pipelines.stores.series import JUMP
+from pipelines.warehouse.database import insert_frame
+from pipelines.warehouse.schema import health_checks, loads
 
 log = logging.getLogger(__name__)
 
-LOOK_BACK = dt.timedelta(weeks=104)
-RECENT = dt.timedelta(weeks=26)
-JUMP = 5
-FEWEST_EARLIER = 13
 MOST_LOGGED = 5
 
 
 def freshness(home: Home, connection: sa.Connection, source: str, time: RunTime) -> pd.DataFrame:
     """Return `location, variable, latest_date, is_stale` for each series."""
-    series = latest_dates(connection, source, time.cutoff)
+    series = store_of(source).latest_dates(connection, source, time.cutoff)
     age = (pd.Timestamp(time.as_of) - series["latest_date"]).dt.days
-    return series.assign(is_stale=age > home.settings.stale_after_days(source))
-
-
-def gaps_and_jumps(facts: pd.DataFrame, as_of: dt.date) -> pd.DataFrame:
-    """Count recent missing periods, and recent values far above all before them.
-
-    A jump is reported and kept, because it may be the very outbreak that Tocsin is there to see.
-    """
-    facts = facts.sort_values([*SERIES_KEY, "date"])
-    series = [facts[name] for name in SERIES_KEY]
-    step = facts["date"].groupby(series).diff().dt.days
-    highest_before = facts["value"].groupby(series).cummax().groupby(series).shift()
-    has_history = facts.groupby(SERIES_KEY).cumcount() >= FEWEST_EARLIER
-    found = facts[SERIES_KEY].assign(
-        gaps=(step // facts["days"] - 1).clip(lower=0),
-        jumps=has_history & (highest_before > 0) & (facts["value"] > JUMP * highest_before),
-    )
-    return found[facts["date"] > pd.Timestamp(as_of - RECENT)].groupby(SERIES_KEY, as_index=False).sum()
-
-
-def quarantine_counts(connection: sa.Connection, source: str, time: RunTime) -> pd.DataFrame:
-    """A source that sends the same bad cell each week has one bad cell."""
-    series = [quarantine.c.location, quarantine.c.variable]
-    cells = (
-        sa.select(*series, quarantine.c.date, quarantine.c.reason)
-        .join(loads)
-        .where(loads.c.source == source, loads.c.status == "stored", loads.c.known_from <= time.cutoff)
-        .distinct()
-    )
-    return read_frame(connection, cells).groupby(SERIES_KEY).size().reset_index(name="quarantined")
+    return series.assign(is_stale=age > (home.settings.stale_after_days(source) or float("inf")))
 
 
 def failures(connection: sa.Connection, source: str, run_id: str) -> list[str]:
@@ -66,16 +33,16 @@ def failures(connection: sa.Connection, source: str, run_id: str) -> list[str]:
     return sorted(set(connection.scalars(query)))
 
 
+def failure_notes(connection: sa.Connection, product: str, run_id: str) -> list[str]:
+    failed = [source for source in sources_of(product) if failures(connection, source, run_id)]
+    return [f"Loading {source} failed in this run." for source in failed]
+
+
 def assess(home: Home, connection: sa.Connection, source: str, time: RunTime) -> pd.DataFrame:
     """Return a row of `source_health` for each series of the source."""
-    series = freshness(home, connection, source, time)
-    recent = read_releases(connection, source, time.cutoff, set(series["variable"]), time.as_of - LOOK_BACK)
-    for counts in (
-        gaps_and_jumps(known_by(recent, time.cutoff), time.as_of),
-        quarantine_counts(connection, source, time),
-    ):
-        series = series.merge(counts, on=SERIES_KEY, how="left")
     counted = ["gaps", "jumps", "quarantined"]
+    flaws = store_of(source).flaws(connection, source, time).reindex(columns=[*SERIES_KEY, *counted])
+    series = freshness(home, connection, source, time).merge(flaws, on=SERIES_KEY, how="left")
     series[counted] = series[counted].astype(float).fillna(0).astype(int)
     return series.assign(
         source=source,
@@ -109,15 +76,17 @@ def findings(home: Home, connection: sa.Connection, source: str, time: RunTime, 
     return rows
 
 
-def record_health(home: Home, time: RunTime, run_id: str) -> None:
-    """Publish this date's `source_health`, unless an earlier run found just the same."""
+def record_health(home: Home, product: str, time: RunTime, run_id: str) -> None:
+    """Publish this date's `source_health` for the product's sources, unless it is already just the same."""
     with home.warehouse.reading() as connection:
-        rows = [row for source in SOURCES for row in findings(home, connection, source, time, run_id)]
-    compared = [column for column in health_checks.c if column.name not in ("as_of", "run_id", "simulated")]
-    same_date = health_checks.c.as_of == time.as_of
+        rows = [
+            row for source in sources_of(product) for row in findings(home, connection, source, time, run_id)
+        ]
+    stamps = {"as_of": time.as_of, "product": product, "run_id": run_id, "simulated": home.settings.simulated}
+    compared = [column for column in health_checks.c if column.name not in stamps]
+    own_rows = (health_checks.c.as_of == time.as_of) & (health_checks.c.product == product)
     with home.warehouse.writing() as connection:
-        earlier = {tuple(row) for row in connection.execute(sa.select(*compared).where(same_date))}
+        earlier = {tuple(row) for row in connection.execute(sa.select(*compared).where(own_rows))}
         if earlier != {tuple(row[column.name] for column in compared) for row in rows}:
-            connection.execute(health_checks.delete().where(same_date))
-            stamps = {"as_of": time.as_of, "run_id": run_id, "simulated": home.settings.simulated}
+            connection.execute(health_checks.delete().where(own_rows))
             insert_frame(connection, health_checks, pd.DataFrame(rows).assign(**stamps))

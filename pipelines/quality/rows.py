@@ -31,13 +31,13 @@ def flag_unfinished(rows: pd.DataFrame, known_at: pd.Series | pd.Timestamp) -> p
     )
 
 
-def refuse_if_mostly_bad(rows: pd.DataFrame, max_bad_share: float) -> None:
+def refuse_if_mostly_bad(rows: pd.DataFrame, max_bad_share: float, noun: str = "values") -> None:
     bad = rows[rows["problem"] != ""]
     # One bad cell in a small weekly update is still only one bad cell.
     if len(bad) == len(rows) or len(bad) > max(1, max_bad_share * len(rows)):
         commonest = bad[bad["problem"] == bad["problem"].mode()[0]].iloc[0]
         raise TocsinError(
-            f"{len(bad):,} of {len(rows):,} values are bad, so none was stored. "
+            f"{len(bad):,} of {len(rows):,} {noun} are bad, so none was stored. "
             f"Line {commonest['line']}, {commonest['variable']}: {commonest['problem']}"
         )
 

@@ -9,8 +9,10 @@ from pydantic import BaseModel, ConfigDict
 
 if TYPE_CHECKING:
     import pandas as pd
+    import sqlalchemy as sa
 
     from pipelines.sources.http import Client
+    from pipelines.warehouse.memory import Memory
 
 
 @dataclass(frozen=True)
@@ -36,16 +38,27 @@ class Window:
 
 
 @dataclass(frozen=True)
-class Feed:
-    """A live service. It is on when tocsin.toml has a `[feeds.NAME]` table, which `options` checks."""
+class Visit(Window):
+    """For a feed that has to know what it fetched before."""
 
-    options: type[Section]
-    fetch: "Callable[[Client, Any, Window], Iterator[RawFile]]"
+    memory: "Memory"
 
 
 @dataclass(frozen=True)
-class Source:
-    """One kind of data, under the name that `tocsin import` takes.
+class Feed:
+    """A live service. It is on when tocsin.toml has a `[feeds.NAME]` table, which `options` checks.
+
+    One that `follows` another feed has no table of its own, and is on with that one's.
+    """
+
+    options: type[Section]
+    fetch: "Callable[[Client, Any, Visit], Iterator[RawFile]]"
+    follows: str | None = None
+
+
+@dataclass(frozen=True)
+class SeriesSource:
+    """Dated numbers, under the name that `tocsin import` takes.
 
     `parse` returns a row for each cell that is not blank, or raises TocsinError for the whole file:
 
@@ -65,3 +78,31 @@ class Source:
     usual_delay_days: int
     feeds: Mapping[str, Feed] = field(default_factory=dict)
     reconcile: "Callable[[pd.DataFrame, pd.DataFrame], pd.DataFrame] | None" = None
+
+
+@dataclass(frozen=True)
+class RecordSource:
+    """Things with an identity, such as articles, of which a later version supersedes an earlier one.
+
+    `parse` returns a row for each record, or raises TocsinError for the whole file:
+
+    | key | text that all versions of the record share, and no other record of the source |
+    | id | what the file calls it |
+    | content | a dict that JSON can hold |
+    | date | the day that it is about, else NaT |
+    | released, line, problem | as for a series |
+    | caveat | empty, or a few words under which the load's message counts the record |
+
+    The source's suite is shown the columns named in `checked`, and `fields` are those of `content`.
+    `reconcile` takes the file's name and the rows that passed the gate, and may look at stored records to
+    set their `key`, `content` or `problem`.
+    """
+
+    parse: "Callable[[RawFile], pd.DataFrame]"
+    checked: tuple[str, ...]
+    fields: tuple[str, ...]
+    feeds: Mapping[str, Feed] = field(default_factory=dict)
+    reconcile: "Callable[[sa.Connection, str, pd.DataFrame], pd.DataFrame] | None" = None
+
+
+Source = SeriesSource | RecordSource

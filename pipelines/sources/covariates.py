@@ -12,7 +12,7 @@ from pipelines.sources.weather.variables import variable_named
 
 
 def parse_covariates(file: RawFile) -> pd.DataFrame:
-    """Like `Source.parse`, for any weather, Trends or pageviews file, or any dated table of numbers."""
+    """Like `SeriesSource.parse`, for any weather, Trends or pageviews file, or any dated table of numbers."""
     if is_json(file):
         if b'"timelineData"' in file.body:
             return trends.parse(file)

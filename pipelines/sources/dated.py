@@ -1,4 +1,4 @@
-"""From a table with a row a date to the rows that `Source.parse` returns."""
+"""From a table with a row a date to the rows that `SeriesSource.parse` returns."""
 
 import re
 from collections.abc import Mapping

@@ -10,7 +10,7 @@ import pandas as pd
 from pydantic import Field
 
 from models.errors import TocsinError
-from pipelines.sources.base import Feed, RawFile, Section, Source, Window
+from pipelines.sources.base import Feed, RawFile, Section, SeriesSource, Window
 from pipelines.sources.dated import Dated, read_dated_table
 from pipelines.sources.fetching import fetch_each, first_day
 from pipelines.sources.http import Client, FetchError
@@ -93,4 +93,4 @@ def _omitted_days(name: str, facts: pd.DataFrame) -> pd.DataFrame:
     return facts.iloc[[0] * len(omitted)].assign(date=omitted, value=0.0, problem="")
 
 
-SOURCE = Source(parse, usual_delay_days=1, feeds={"wikimedia": Feed(Options, fetch)})
+SOURCE = SeriesSource(parse, usual_delay_days=1, feeds={"wikimedia": Feed(Options, fetch)})

@@ -1,9 +1,10 @@
 """Connections to the warehouse, on SQLite or PostgreSQL."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import pandas as pd
 import sqlalchemy as sa
@@ -17,6 +18,7 @@ from models.errors import TocsinError
 MIGRATIONS = Path(__file__).with_name("migrations")
 WRITER_LOCK = 0x70C51
 INSERT_BATCH = 50_000
+Item = TypeVar("Item")
 
 
 class Warehouse:
@@ -94,6 +96,13 @@ def read_frame(connection: sa.Connection, query: sa.Select) -> pd.DataFrame:
             if isinstance(column.type, kind)
         }
     )
+
+
+def in_batches(items: Iterable[Item], size: int = 5_000) -> Iterator[list[Item]]:
+    """The default size fits in one `IN (...)` on either database."""
+    remaining = iter(items)
+    while batch := list(islice(remaining, size)):
+        yield batch
 
 
 def insert_frame(connection: sa.Connection, table: sa.Table, frame: pd.DataFrame) -> None:

@@ -8,7 +8,7 @@ import pandas as pd
 import sqlalchemy as sa
 
 from pipelines import clock
-from pipelines.warehouse.database import Warehouse, insert_frame
+from pipelines.warehouse.database import Warehouse, in_batches, insert_frame
 from pipelines.warehouse.schema import edition_loads, editions, stale_products
 
 
@@ -66,8 +66,23 @@ def add_edition(
     row = editions.insert().values(**asdict(edition), shown=False, published_at=clock.now())
     edition_id = connection.execute(row.returning(editions.c.id)).scalar_one()
     for table, rows in {edition_loads: pd.DataFrame({"load_id": list(load_ids)}), **results}.items():
-        insert_frame(connection, table, rows.assign(edition_id=edition_id))
+        added = not_carried_over(connection, table, rows, edition_id) if "ended_by" in table.c else rows
+        insert_frame(connection, table, added.assign(edition_id=edition_id))
     return edition_id
+
+
+def not_carried_over(
+    connection: sa.Connection, table: sa.Table, rows: pd.DataFrame, edition_id: int
+) -> pd.DataFrame:
+    """End the rows of the edition stored last that this one lacks, and return those that it adds."""
+    rows = rows[[column.name for column in table.c if column.name in rows]]
+    rows = rows.assign(fingerprint=pd.util.hash_pandas_object(rows, index=False).to_numpy().view("int64"))
+    is_open = table.c.ended_by.is_(None)
+    carried = set(connection.scalars(sa.select(table.c.fingerprint).where(is_open)))
+    for gone in in_batches(carried - set(rows["fingerprint"].tolist())):
+        ending = table.update().where(is_open, table.c.fingerprint.in_(gone))
+        connection.execute(ending.values(ended_by=edition_id))
+    return rows[~rows["fingerprint"].isin(carried)]
 
 
 def newest_as_of(connection: sa.Connection, product: str) -> dt.date | None:

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from models.errors import TocsinError
 from models.known import known_by
-from pipelines.sources import load_source
+from pipelines.sources import load_series
 from pipelines.warehouse.database import insert_frame
 from pipelines.warehouse.facts import changes, read_releases
 from pipelines.warehouse.schema import feed_progress, load_contents, loads, observations
@@ -27,7 +27,7 @@ def get_load(connection: sa.Connection, load_id: int) -> sa.Row:
 
 def on_stored_scale(source: str, rows: pd.DataFrame, stored: pd.DataFrame) -> pd.DataFrame:
     """Let the source fit its rows to what was known when they were."""
-    reconcile = load_source(source).reconcile
+    reconcile = load_series(source).reconcile
     if reconcile is None or rows.empty:
         return rows
     return reconcile(rows, known_by(stored, rows["known_at"].max()))

@@ -2,12 +2,14 @@
 
 from sqlalchemy import (
     JSON,
+    BigInteger,
     Boolean,
     Column,
     Date,
     DateTime,
     Double,
     ForeignKey,
+    Index,
     Integer,
     LargeBinary,
     MetaData,
@@ -57,6 +59,35 @@ feed_progress = Table(
     Column("delivered_through", Date),
 )
 
+# What feeds have to remember between visits, such as the links that they have followed.
+feed_memory = Table(
+    "feed_memory",
+    metadata,
+    Column("key", Text, primary_key=True),
+    Column("note", JSON, nullable=False),
+)
+
+# A row each time that a load states a record, so that retracting one load leaves the others' word standing.
+records = Table(
+    "records",
+    metadata,
+    Column("source", Text, primary_key=True),
+    Column("key", Text, primary_key=True),
+    Column("load_id", ForeignKey("loads.id"), primary_key=True),
+    Column("id", Text, nullable=False),
+    Column("date", Date),
+    Column("known_at", DateTime, nullable=False),
+    Column("digest", ForeignKey("record_contents.digest"), nullable=False),
+    Index("ix_records_id", "source", "id"),
+)
+
+record_contents = Table(
+    "record_contents",
+    metadata,
+    Column("digest", Text, primary_key=True),
+    Column("content", JSON, nullable=False),
+)
+
 observations = Table(
     "observations",
     metadata,
@@ -100,6 +131,7 @@ health_checks = Table(
     Column("detail", Text, nullable=False),
     Column("run_id", Text, nullable=False),
     Column("simulated", Boolean, nullable=False),
+    Column("product", Text, nullable=False, server_default="influenza_forecast"),
 )
 
 editions = Table(
@@ -170,4 +202,61 @@ forecast_score_rows = Table(
     Column("baseline_wis", Double),
     Column("quantiles", JSON, nullable=False),
     Column("baseline_quantiles", JSON, nullable=False),
+)
+
+# What one extractor found in each version of a document. Only the extractor in use has rows.
+extractions = Table(
+    "extractions",
+    metadata,
+    Column("extractor", Text, primary_key=True),
+    Column("digest", Text, primary_key=True),
+    Column("outbreak", Boolean, nullable=False),
+    Column("score", Double, nullable=False),
+    Column("events", JSON, nullable=False),
+)
+
+EVENT_COUNTS = ["cases", "deaths", "hospitalised"]
+REPORT_COUNTS = ["new_cases", "new_deaths", "total_cases", "total_deaths"]
+
+
+def carried_table(name: str, *columns: Column) -> Table:
+    """For a result that mostly repeats the last. A row is in each edition from its own until `ended_by`."""
+    return Table(
+        name,
+        metadata,
+        Column("edition_id", ForeignKey("editions.id"), primary_key=True),
+        Column("fingerprint", BigInteger, primary_key=True),
+        Column("ended_by", ForeignKey("editions.id")),
+        *columns,
+    )
+
+
+def shared_event_columns() -> list[Column]:
+    return [
+        Column("event_id", Text, nullable=False),
+        *(Column(name, Text) for name in ("disease", "subtype", "host", "country", "place", "precision")),
+        *(Column(name, Double) for name in ("latitude", "longitude", "score")),
+        *(Column(name, BigInteger) for name in EVENT_COUNTS),
+        *(Column(name, Text) for name in ("evidence", "url")),
+    ]
+
+
+event_rows = carried_table(
+    "event_rows",
+    *shared_event_columns(),
+    Column("status", Text, nullable=False),
+    *(Column(name, Date, nullable=False) for name in ("first_date", "latest_date")),
+    *(Column(name, Integer, nullable=False) for name in ("articles", "stories")),
+)
+
+event_report_rows = carried_table(
+    "event_report_rows",
+    *shared_event_columns(),
+    Column("position", Integer, nullable=False),
+    Column("date", Date, nullable=False),
+    Column("event_date", Date),
+    *(Column(name, BigInteger) for name in REPORT_COUNTS),
+    Column("is_copy", Boolean, nullable=False),
+    *(Column(name, Text, nullable=False) for name in ("source", "document", "document_id", "title")),
+    Column("load_id", ForeignKey("loads.id"), nullable=False),
 )

@@ -37,7 +37,7 @@ def test_a_whole_week_runs_on_either_database(make_home, warehouse_url):
     series.loc[3, "value"] = -1
     load(home, series)
     time = at("2025-03-21")
-    record_health(home, time, "run")
+    record_health(home, "influenza_forecast", time, "run")
     weekly.publish(home, time, weekly.train(home, time), "run")
 
     assert len(export(home, "forecasts").query("output_type == 'quantile'")) == 4 * 23

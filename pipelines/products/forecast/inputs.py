@@ -18,14 +18,15 @@ from pipelines.products.forecast import PRODUCT
 from pipelines.products.forecast.own_models import own_code_version
 from pipelines.products.forecast.places import spread_national
 from pipelines.products.forecast.target import choose_target
-from pipelines.quality.health import freshness, gaps_and_jumps
-from pipelines.sources import SOURCES
+from pipelines.quality.health import freshness
+from pipelines.sources import sources_of
+from pipelines.stores.series import gaps_and_jumps
 from pipelines.warehouse.editions import mark_stale
 from pipelines.warehouse.facts import latest_dates, read_releases
 from pipelines.warehouse.schema import loads
 
 REQUIRED = "ili"
-OPTIONAL = [source for source in SOURCES if source != REQUIRED]
+OPTIONAL = [source for source in sources_of(PRODUCT) if source != REQUIRED]
 FACT_COLUMNS = [*FACT_KEY, "days", "value", "known_at"]
 # The contest's forecasts rest on errors of earlier ones, each with a window of its own.
 INNER_WEEKS = 260

@@ -7,20 +7,19 @@ import pandas as pd
 from models.errors import TocsinError
 from models.forecast import BASELINE
 from pipelines.clock import RunTime
+from pipelines.contest import Entry
 from pipelines.home import Home
 from pipelines.products.forecast import MODEL, PRODUCT
 from pipelines.products.forecast.contest import (
     LEFT_TO_BASELINE,
-    Entry,
     bundle_of,
     hold_contest,
     weekly_methods,
 )
 from pipelines.products.forecast.inputs import current_inputs
 from pipelines.products.forecast.scores import awaiting_truth
-from pipelines.quality.health import failures
+from pipelines.quality.health import failure_notes
 from pipelines.registry import Registry, Retrain
-from pipelines.sources import SOURCES
 from pipelines.warehouse import editions
 from pipelines.warehouse.schema import forecast_rows, forecast_score_rows
 
@@ -44,15 +43,14 @@ def publish(home: Home, time: RunTime, version_number: int, run_id: str) -> int:
     if version.tags["key"] != inputs.key:
         raise TocsinError("The data or settings changed after training. Start a new run.")
     with home.warehouse.reading() as connection:
-        failed = [source for source in SOURCES if failures(connection, source, run_id)]
-    notes = [*inputs.notes, *(f"Loading {source} failed in this run." for source in failed)]
+        notes = [*inputs.notes, *failure_notes(connection, PRODUCT, run_id)]
     if places := registry.params(version).get(LEFT_TO_BASELINE):
         notes.append(f"The forecast is {BASELINE}'s in {places}, for which the model had none.")
     method, simulated = version.tags["method"], home.settings.simulated
     edition = editions.Edition(
         PRODUCT, time.as_of, inputs.key, run_id, version_number, method, " ".join(notes), simulated
     )
-    forecasts = registry.predict(version, pd.DataFrame())
+    forecasts = registry.load(version).predict(pd.DataFrame())
     forecaster = bundle_of(home, time, inputs, home.settings.forecast).forecaster()
     unscored = awaiting_truth(forecasts, forecaster.forecast(BASELINE, inputs.reference_date))
     results = {forecast_rows: forecasts, forecast_score_rows: unscored}

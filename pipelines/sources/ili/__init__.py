@@ -3,7 +3,7 @@
 import pandas as pd
 
 from models.errors import TocsinError
-from pipelines.sources.base import Feed, RawFile, Source
+from pipelines.sources.base import Feed, RawFile, SeriesSource
 from pipelines.sources.dated import VALUES, Dated, read_dated_table
 from pipelines.sources.ili import chp, flunet, flunet_feed, flusight, fluview
 from pipelines.sources.tables.formats import is_json
@@ -44,7 +44,7 @@ def _variables(dated: Dated) -> dict[str, str]:
     return {column: column for column in numeric}
 
 
-SOURCE = Source(
+SOURCE = SeriesSource(
     parse,
     usual_delay_days=5,
     feeds={

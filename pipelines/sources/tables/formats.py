@@ -42,7 +42,7 @@ class Grid:
 def read_grids(file: RawFile) -> list[Grid]:
     """Return the file's grid, or one for each sheet of a workbook."""
     try:
-        body = _unpacked(file)
+        body = unpacked(file)
         if body.startswith(b"PAR1"):
             return [_parquet(file.name, body)]
         if body.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
@@ -92,7 +92,7 @@ def _check_shape(name: str, rows: int, columns: int) -> None:
     _check_size(name, rows * columns, MAX_CELLS, "cells")
 
 
-def _unpacked(file: RawFile) -> bytes:
+def unpacked(file: RawFile) -> bytes:
     body = file.body
     if body.startswith(b"\x1f\x8b"):
         body = gzip.GzipFile(fileobj=io.BytesIO(body)).read(MAX_BYTES + 1)
@@ -121,8 +121,8 @@ def _parquet(name: str, body: bytes) -> Grid:
 
 def _workbook(name: str, body: bytes) -> list[Grid]:
     if body.startswith(b"PK"):
-        unpacked = sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(body)).infolist())
-        _check_size(name, unpacked, MAX_BYTES, "bytes")
+        size = sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(body)).infolist())
+        _check_size(name, size, MAX_BYTES, "bytes")
     workbook = CalamineWorkbook.from_filelike(io.BytesIO(body))
     grids = []
     for title in workbook.sheet_names:

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from pipelines.sources.base import Feed, RawFile, Source
+from pipelines.sources.base import Feed, RawFile, SeriesSource
 from pipelines.sources.dated import read_dated_table
 from pipelines.sources.tables.formats import is_json
 from pipelines.sources.trends import exports, website
@@ -13,7 +13,7 @@ def parse(file: RawFile) -> pd.DataFrame:
     return exports.parse(website.read_reply(file) if is_json(file) else read_dated_table(file))
 
 
-SOURCE = Source(
+SOURCE = SeriesSource(
     parse,
     usual_delay_days=1,
     feeds={"google_trends": Feed(website.Options, website.fetch)},

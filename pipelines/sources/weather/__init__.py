@@ -5,7 +5,7 @@ import logging
 import pandas as pd
 
 from models.errors import TocsinError
-from pipelines.sources.base import Feed, RawFile, Source
+from pipelines.sources.base import Feed, RawFile, SeriesSource
 from pipelines.sources.dated import Dated, read_dated_table
 from pipelines.sources.tables import Table
 from pipelines.sources.tables.formats import is_json
@@ -39,7 +39,7 @@ def parse_table(table: Table) -> pd.DataFrame:
     return weather_facts(dated, list(columns.values()), dated.period(default=1))
 
 
-SOURCE = Source(
+SOURCE = SeriesSource(
     parse,
     usual_delay_days=2,
     feeds={

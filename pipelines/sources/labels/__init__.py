@@ -1,0 +1,109 @@
+"""Labelled documents to train on, and reviewers' corrections."""
+
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+import sqlalchemy as sa
+from pydantic import ValidationError
+
+from models.text.documents import Count, Event, Labelled
+from pipelines.sources.base import RawFile, RecordSource
+from pipelines.sources.documents import Entry, read_documents
+from pipelines.sources.documents.entries import NO_TEXT, folded, storable
+from pipelines.sources.documents.identity import FIELDS, document_rows, matched_by_id, stored_versions
+from pipelines.sources.labels import carlson
+from pipelines.sources.tables import header_key
+from pipelines.warehouse.documents import PUBLIC
+
+LABELS = ("outbreak", "events", "counts", "occurrences")
+DOCUMENT_SOURCES = ("news", "labels")
+_PART_FIELDS = {header_key(name): name for name in (*Event.model_fields, *Count.model_fields)} | {
+    "hospitalized": "hospitalised"
+}
+
+
+def parse(file: RawFile) -> pd.DataFrame:
+    is_public = carlson.recognises(file)
+    labelled = [labels_of(entry) for entry in (carlson.read if is_public else read_documents)(file)]
+    rows = document_rows([entry for entry, _ in labelled])
+    labels = [found for _, found in labelled]
+    return rows.assign(
+        key=PUBLIC + rows["key"] if is_public else rows["key"],
+        content=[content | found for content, found in zip(rows["content"], labels, strict=True)],
+        lacks_text=[not entry.document.text.strip() for entry, _ in labelled],
+        labels=[len(found) for found in labels],
+        countries=[
+            " ".join(e["country"] for e in found.get("events", ()) if "country" in e) for found in labels
+        ],
+        # `date` is the article's, and says nothing of when it was labelled.
+        date=pd.Series(pd.NaT, rows.index, "datetime64[us]"),
+        released=pd.Series(pd.NaT, rows.index, "datetime64[us]"),
+    )
+
+
+def labels_of(entry: Entry) -> tuple[Entry, dict[str, Any]]:
+    """A label needs no text of its own if it names a stored document."""
+    problem = (
+        ""
+        if entry.problem == NO_TEXT and (entry.given_id is not None or entry.document.url)
+        else entry.problem
+    )
+    given = {name: _tidied(entry.fields.get(name)) for name in LABELS}
+    try:
+        labelled = Labelled.model_validate({"id": "", "text": "", **given})
+    except ValidationError as error:
+        fault = error.errors()[0]
+        return replace(entry, problem=problem or f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}"), {}
+    labels = labelled.model_dump(mode="json", include=set(LABELS), exclude_defaults=True)
+    return replace(entry, problem=problem), labels
+
+
+def _tidied(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_tidied(part) for part in value]
+    if isinstance(value, dict):
+        parts = {_PART_FIELDS.get(key): _tidied(part) for key, part in folded(value).items()}
+        return {name: part for name, part in parts.items() if name and part is not None}
+    if isinstance(value, str):
+        return storable(value).strip() or None
+    return value if value == value else None
+
+
+def reconcile(connection: sa.Connection, file: str, rows: pd.DataFrame) -> pd.DataFrame:
+    """Give a correction the key and text of the document that it names, so its offsets outlast an edit."""
+    is_bare = rows["lacks_text"] & ~rows["key"].str.startswith(PUBLIC)
+    whole = rows[~is_bare].assign(key=matched_by_id(connection, DOCUMENT_SOURCES, file, rows[~is_bare]))
+    rows = pd.concat([whole, _completed(connection, rows[is_bare])]).sort_index()
+    return rows.assign(problem=[row.problem or _misplaced(row.content) for row in rows.itertuples()])
+
+
+def _completed(connection: sa.Connection, bare: pd.DataFrame) -> pd.DataFrame:
+    names = bare["id"].where(bare["known_by_id"], bare["key"])
+    by_key = stored_versions(connection, DOCUMENT_SOURCES, "key", names)
+    by_id = stored_versions(connection, DOCUMENT_SOURCES, "id", bare["id"])
+    rows = bare.to_dict("records")
+    for row, name in zip(rows, names, strict=True):
+        found = by_key[name] or (by_id[name] if row["known_by_id"] else [])
+        if len(found) == 1:
+            row["key"] = found[0].key
+            row["content"] = row["content"] | {field: found[0].content[field] for field in FIELDS}
+        elif found:
+            row["problem"] = "Several stored documents have this id. Give its url, or its key as the id"
+        else:
+            row["problem"] = "It has no 'text', and names no stored document"
+    return pd.DataFrame(rows, bare.index, bare.columns).astype(bare.dtypes)
+
+
+def _misplaced(content: dict[str, Any]) -> str:
+    spans = [(count.get("start"), count.get("end")) for count in content.get("counts", ())]
+    fits = (None not in span and span[0] < span[1] <= len(content["text"]) for span in spans if any(span))
+    return "" if all(fits) else "A count's start and end do not lie in the text"
+
+
+SOURCE = RecordSource(
+    parse,
+    checked=("line", "labels", "countries"),
+    fields=(*FIELDS, *LABELS),
+    reconcile=reconcile,
+)
