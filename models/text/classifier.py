@@ -17,9 +17,18 @@ if TYPE_CHECKING:
 
 BASELINE = "svm"
 DEFAULT = "encoder"
+WITHOUT_ENCODER = "cues"
 THRESHOLD = 0.5
 METHODS = {
     "encoder": "models.text.occurrence:EncoderClassifier",
+    "cues": "models.text.occurrence:CueClassifier",
+    "convnet-doc": "models.text.paper.convnet:ConvNetDocClass",
+    "convnet-sen": "models.text.paper.convnet:ConvNetSenClass",
+    "bilstm-doc": "models.text.paper.bilstm:BiLstmDocClass",
+    "bilstm-sen": "models.text.paper.bilstm:BiLstmSenClass",
+    "naive-bayes": "models.text.paper.baselines:NaiveBayes",
+    "svm": "models.text.paper.baselines:Svm",
+    "forest": "models.text.paper.baselines:Forest",
 }
 
 

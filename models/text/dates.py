@@ -18,8 +18,8 @@ DAY = re.compile(r"(0?[1-9]|[12]\d|3[01])(st|nd|rd|th)?")
 YEAR = re.compile(r"1[3-9]\d\d|20\d\d")
 IN_DIGITS = re.compile(r"(\d+)[-/.](\d\d?)[-/.](\d+)")
 BEFORE_A_YEAR = frozenset(
-    """in since during from until by of to between and early late mid for the year a an before after through
-    throughout around than with on summer winter spring autumn fall ( - – / ,""".split()
+    """in since during from until by of to between and early late mid for the year a an before after
+    through throughout around than with on summer winter spring autumn fall ( [ - – / ,""".split()
 )
 PEOPLE = frozenset("cases people deaths patients persons infections new confirmed suspected".split())
 # A notice may be edited, or be a time zone ahead, so a date just after publication is not last year's.
@@ -93,7 +93,8 @@ def match_calendar_date(
         day, at = ahead[at], at + 1
     comma = ahead[at] == ","
     year = None
-    if YEAR.fullmatch(ahead[at + comma]) and not (comma and ahead[at + 2] in PEOPLE):
+    is_count = ahead[at + comma + 1] in PEOPLE and (comma or ahead[at] < "1990")
+    if YEAR.fullmatch(ahead[at + comma]) and not is_count:
         year, at = int(ahead[at + comma]), at + comma + 1
     if day is None and year is None and (is_short or start == 0):
         return None

@@ -11,9 +11,9 @@ from models.errors import TocsinError
 from models.text.words import words_of
 
 CARDINALS = frozenset(
-    """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
-    seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred thousand
-    million""".split()
+    """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
+    sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred
+    thousand million""".split()
 )
 ORDINALS = """first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth
     fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth""".split()
@@ -22,37 +22,48 @@ NOTHING = frozenset({"no", "none", "nobody"})
 SCALES = {"dozen": 12, "thousand": 10**3, "lakh": 10**5, "million": 10**6, "crore": 10**7, "billion": 10**9}
 FIRST_WORDS = CARDINALS | NOTHING | set(RANKS) | {"dozen"}
 DIGITS = re.compile(r"(\d[\d,.' ]{0,14}?)(?:[.,](\d\d?))?(st|nd|rd|th)?")
+LABELS = frozenset("week type level phase table figure grade stage clade serotype genotype # $ £ €".split())
 LONGEST_IN_WORDS = 12
 
 
 @dataclass(frozen=True, slots=True)
 class Number:
     value: int
-    form: str  # digits, words, nothing, ordinal or fraction
+    form: str  # digits, words, nothing, ordinal or other: a fraction, a measure or a label
 
     @property
     def can_count(self) -> bool:
-        return self.form not in ("ordinal", "fraction")
+        return self.form not in ("ordinal", "other")
 
 
 def match_number(words: Sequence[str], start: int) -> tuple[int, Number] | None:
     """Return the end and the value of the number that begins at `start`."""
     word = words[start]
-    if word in NOTHING:
+    if word in NOTHING and list(words[start + 1 : start + 2]) != ["."]:
         return start + 1 + (list(words[start : start + 2]) == ["no", "one"]), Number(0, "nothing")
     if word in RANKS:
         return start + 1, Number(RANKS[word], "ordinal")
     if word == "dozen":
-        return start + 1, Number(6 if list(words[max(start - 2, 0) : start]) == ["half", "a"] else 12, "words")
+        return start + 1, Number(
+            6 if list(words[max(start - 2, 0) : start]) == ["half", "a"] else 12, "words"
+        )
     scale = SCALES.get(words[start + 1], 1) if start + 1 < len(words) else 1
     if digits := DIGITS.fullmatch(word):
         whole, decimals, suffix = digits.groups()
         if scale > 1 and re.fullmatch(r"\d+\.\d+", word):
             whole, decimals = word.split(".")
         value = float(f"{re.sub('[^0-9]', '', whole) or 0}.{decimals or 0}") * scale
-        form = "ordinal" if suffix else "fraction" if decimals and scale == 1 else "digits"
+        is_other = (decimals and scale == 1) or is_label(words, start)
+        form = "ordinal" if suffix else "other" if is_other else "digits"
         return start + 1 + (scale > 1), Number(round(value), form)
     return match_spelt(words, start) if word in CARDINALS else None
+
+
+def is_label(words: Sequence[str], at: int) -> bool:
+    """Week 12, case no. 3 and $40 count nothing."""
+    before = ["", "", *words[max(at - 2, 0) : at]]
+    names_it = before[-1] in LABELS and before[-2] not in ("this", "last", "past", "a", "the", "per")
+    return names_it or (before[-1] == "." and before[-2] in ("no", "n", "nos", "fig"))
 
 
 def match_spelt(words: Sequence[str], start: int) -> tuple[int, Number] | None:
@@ -65,7 +76,10 @@ def match_spelt(words: Sequence[str], start: int) -> tuple[int, Number] | None:
         if words[end - 1] == "and":
             continue
         with suppress(ValueError):
-            value, following = text2num(" ".join(words[start:end]), "en"), words[end] if end < len(words) else ""
+            value, following = (
+                text2num(" ".join(words[start:end]), "en"),
+                words[end] if end < len(words) else "",
+            )
             if following in ("dozen", "lakh", "crore"):
                 return end + 1, Number(value * SCALES[following], "words")
             if value >= 20 and value % 10 == 0 and RANKS.get(following, 10) < 10:

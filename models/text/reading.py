@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeVar
 from models.text import dates, numbers
 from models.text.dates import When, match_date
 from models.text.documents import Document
-from models.text.gazetteer import UNIT_WORDS, PlaceName, gazetteer
+from models.text.gazetteer import NOWHERE, UNIT_WORDS, PlaceName, gazetteer
 from models.text.numbers import Number, match_number
 from models.text.vocabulary import Disease, Vocabulary
 from models.text.words import WORD, fold, sentence_spans
@@ -69,9 +69,11 @@ class Reader:
 
     def read(self, document: Document) -> Reading:
         date = document.date or dateline(document.text)
-        title = [] if document.text.lstrip().startswith(document.title) else [(document.title, None)]
-        parts = [(document.text[start:end], start) for start, end in sentence_spans(document.text)]
-        return Reading(document, date, [s for part in title + parts for s in self.sentences(*part, date)])
+        title = "" if document.text.lstrip().startswith(document.title) else document.title
+        sentences = list(self.sentences(title, None, date))
+        for start, end in sentence_spans(document.text):
+            sentences += self.sentences(document.text[start:end], start, date)
+        return Reading(document, date, sentences)
 
     def sentences(self, text: str, offset: int | None, published: dt.date | None) -> Iterator[Sentence]:
         matches = list(WORD.finditer(text))
@@ -94,7 +96,7 @@ class Reader:
 
     def match(
         self, words: Sequence[str], written: Sequence[str], start: int, published: dt.date | None
-    ) -> tuple[int, Entity] | None:
+    ) -> tuple[int, Entity | None] | None:
         if not words[start]:  # An accent on its own.
             return None
         if disease := self.vocabulary.match(words, written, start):
@@ -102,22 +104,32 @@ class Reader:
         if words[start] in STARTS_NUMBER_OR_DATE or words[start][0].isdigit():
             return match_date(words, written, start, published) or match_number(words, start)
         place = self.gazetteer.match(words, written, start)
+        if place and place[1] is NOWHERE:
+            return place[0], None
         return place if place and is_used_as_place(place[1], words, written, start, place[0]) else None
 
 
-def is_used_as_place(name: PlaceName, words: Sequence[str], written: Sequence[str], start: int, end: int) -> bool:
+def is_used_as_place(
+    name: PlaceName, words: Sequence[str], written: Sequence[str], start: int, end: int
+) -> bool:
     """Most surnames and many words are also small towns, so those need a context that says so."""
     after = words[end] if end < len(words) else ""
-    if name.kind != "local" or after in UNIT_WORDS:
+    if name.kind != "local" or after in UNIT_WORDS or words[end - 1] in UNIT_WORDS:
         return True
     if written[start].isupper() and start > 0 and not written[start - 1].isupper():
         return words[start] in ("nsw", "nyc")
     follows_name = start > 1 and written[start - 1].istitle() and words[start - 1] not in BEFORE_A_PLACE
     if name.places[0].population > 500_000:
-        return not follows_name or words[start - 1].endswith(("north", "south", "east", "west", "ern", "tral"))
+        return not follows_name or words[start - 1].endswith(
+            ("north", "south", "east", "west", "ern", "tral")
+        )
     if follows_name or (after and written[end].istitle() and after not in AFTER_A_PLACE):
         return False
-    return after in AFTER_A_PLACE if start == 0 else words[start - 1] in BEFORE_A_PLACE or after in ("city", "town")
+    return (
+        after in AFTER_A_PLACE
+        if start == 0
+        else words[start - 1] in BEFORE_A_PLACE or after in ("city", "town")
+    )
 
 
 def word_for(entity: Entity, published: dt.date | None) -> str:

@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from models.errors import TocsinError
-from models.text.documents import Count, Event, Labelled
+from models.text.documents import KINDS, Count, Event, Labelled
+from models.text.numbers import first_number
 
 FOLDER = Path(__file__).parent
 MARKED_COUNT = re.compile(r"\[([^\[\]|]+)\|([cdh])([tnpb])\]")
@@ -43,7 +44,8 @@ def blocks(folder: str) -> Iterator[tuple[str, dt.date | None, list[str]]]:
 
 
 def document(name: str, date: dt.date | None, lines: list[str]) -> Labelled:
-    title, text, events, counts, occurrences = "", "", [], [], []
+    title, text, events, occurrences = "", "", [], []
+    counts: list[Count] = []
     for line in lines:
         mark, _, marked = line.partition(" ")
         sentence = MARKED_COUNT.sub(r"\1", marked)
@@ -66,8 +68,6 @@ def document(name: str, date: dt.date | None, lines: list[str]) -> Labelled:
 
 
 def marked_counts(marked: str, offset: int | None) -> Iterator[Count]:
-    from models.text.numbers import first_number
-
     for match in MARKED_COUNT.finditer(marked):
         phrase, kind, basis = match.groups()
         count: dict[str, Any] = {"kind": KIND[kind], "value": first_number(phrase), "basis": BASIS[basis]}
@@ -80,4 +80,5 @@ def marked_counts(marked: str, offset: int | None) -> Iterator[Count]:
 def event(line: str) -> Event:
     disease, country, place, details = (part.strip() or None for part in line.split("|"))
     stated = dict(detail.split("=") for detail in (details or "").split())
-    return Event.model_validate({"disease": disease, "country": country, "place": place, **stated})
+    unstated: dict[str, Any] = {"host": "people", **dict.fromkeys(map(str, KINDS))}
+    return Event.model_validate({"disease": disease, "country": country, "place": place} | unstated | stated)
