@@ -4,7 +4,25 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Generic, TypeVar
+
+from pydantic import BaseModel
+
+Options = TypeVar("Options", bound=BaseModel)
+
+
+@dataclass(frozen=True)
+class Entry(Generic[Options]):
+    """A method with the settings that it competes under."""
+
+    name: str
+    method: str
+    options: Options
+
+
+def named_entry(method: str, options: Options, settings: Options) -> Entry[Options]:
+    changes = [f"{name}={value}" for name, value in options if value != getattr(settings, name)]
+    return Entry(" ".join([method, *changes]), method, options)
 
 
 @dataclass(frozen=True)

@@ -28,6 +28,5 @@ def as_bytes(part: pd.DataFrame | BaseModel | bytes | str) -> bytes:
 @cache
 def code_version(*folders: str) -> str:
     """A release number would miss the edits of someone who runs from a checkout."""
-    return digest_of(
-        *(path.read_bytes() for folder in folders for path in sorted((ROOT / folder).rglob("*.py")))
-    )
+    paths = (path for folder in folders for path in sorted((ROOT / folder).rglob("*")))
+    return digest_of(*(path.read_bytes() for path in paths if path.suffix in (".py", ".toml")))

@@ -1,22 +1,22 @@
 """Retrain, compare, register and promote: the path into MLflow that every product takes."""
 
+import ast
 import datetime as dt
 import logging
 import math
 import tempfile
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from importlib.metadata import version as installed_version
 from pathlib import Path
 from typing import Any
 
 import mlflow
-import pandas as pd
 from filelock import FileLock
 from mlflow.entities.model_registry import ModelVersion
 
 from models.errors import TocsinError
-from pipelines.contest import Candidate, Contest
+from pipelines.contest import Candidate, Contest, Entry, Options, named_entry
 from pipelines.home import Home
 
 log = logging.getLogger(__name__)
@@ -138,9 +138,12 @@ class Registry:
             champion = self.champion(version.name)
             if champion is not None and not may_replace(version, champion):
                 return False
-            self.client.set_registered_model_alias(version.name, CHAMPION, version.version)
-        log.info("Champion: %s version %s, %s", version.name, version.version, version.description)
+            self.crown(version)
         return True
+
+    def crown(self, version: ModelVersion) -> None:
+        self.client.set_registered_model_alias(version.name, CHAMPION, version.version)
+        log.info("Champion: %s version %s, %s", version.name, version.version, version.description)
 
     def champions(self) -> list[ModelVersion]:
         models = self.client.search_registered_models()
@@ -157,8 +160,25 @@ class Registry:
     def params(self, version: ModelVersion) -> dict[str, str]:
         return self.client.get_run(version.run_id).data.params
 
-    def predict(self, version: ModelVersion, model_input: pd.DataFrame) -> pd.DataFrame:
-        return mlflow.pyfunc.load_model(f"models:/{version.name}/{version.version}").predict(model_input)
+    def champion_entry(
+        self, champion: ModelVersion, settings: Options, rules: Collection[str]
+    ) -> Entry[Options]:
+        """The champion defends its place with its own settings, under today's rules."""
+        params = self.params(champion)
+        names = (name for name in type(settings).model_fields if name in params and name not in rules)
+        own = {name: logged_value(params[name]) for name in names}
+        return named_entry(champion.tags["method"], settings.model_copy(update=own), settings)
+
+    def load(self, version: ModelVersion) -> Any:
+        return mlflow.pyfunc.load_model(f"models:/{version.name}/{version.version}")
+
+
+def logged_value(text: str) -> Any:
+    """MLflow keeps every parameter as text."""
+    try:
+        return ast.literal_eval(text)
+    except (ValueError, SyntaxError):
+        return text
 
 
 def log_results(metrics: Mapping[str, float], figures: Mapping[str, Any]) -> None:

@@ -8,7 +8,10 @@ from typing import Any
 from models.errors import TocsinError
 
 FORMAT = 1
-PREDICTORS = {"forecast": "pipelines.products.forecast.bundle:ForecastBundle"}
+PREDICTORS = {
+    "forecast": "pipelines.products.forecast.bundle:ForecastBundle",
+    "news": "pipelines.products.events.bundle:NewsBundle",
+}
 
 
 def write_manifest(folder: Path, kind: str) -> None:

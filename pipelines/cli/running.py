@@ -30,12 +30,12 @@ def run(
 
 
 def train(
-    name: Annotated[str, typer.Argument(help="The model to retrain: forecast.")],
+    name: Annotated[str, typer.Argument(help="The model to retrain: forecast or news.")],
     model: Annotated[
         list[str] | None, typer.Option(help="A method to try. Default: those in the settings.")
     ] = None,
     changes: Annotated[
-        list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Try another forecast setting.")
+        list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Try another setting.")
     ] = None,
     promote: Annotated[bool, typer.Option(help="Whether the winner becomes champion.")] = True,
     as_of: AsOfOption = None,
@@ -43,16 +43,21 @@ def train(
 ) -> None:
     """Set methods against the champion and the baseline, on the warehouse's data."""
     from pipelines.home import Home
-    from pipelines.products.forecast import MODEL
 
-    if name != MODEL:
-        raise TocsinError(f"There is no model '{name}' to train. Choose from: {MODEL}.")
+    if name not in ("forecast", "news"):
+        raise TocsinError(f"There is no model '{name}' to train. Choose from: forecast, news.")
     opened = Home(home)
     time = RunTime.freeze(None if as_of is None else past_date(as_of, "--as-of"))
+    if name == "forecast":
+        from pipelines.products.forecast.trials import train_on_request
 
-    from pipelines.products.forecast.trials import train_on_request
+        version = train_on_request(opened, time, model or (), changes or (), promote)
+    elif as_of is None:
+        from pipelines.products.events.training import retrain
 
-    version = train_on_request(opened, time, model or (), changes or (), promote)
+        version = retrain(opened, model or (), changes or (), promote)
+    else:
+        raise TocsinError("--as-of does not apply to news, which always learns from all current labels.")
     print(f"{name} version {version.version}: {version.description}")
 
 

@@ -3,7 +3,7 @@
 import datetime as dt
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
 
 import pandas as pd
@@ -15,7 +15,7 @@ from models.forecast.metrics import score
 from models.forecast.options import ForecastOptions
 from models.known import known_by
 from pipelines.clock import RunTime
-from pipelines.contest import Candidate, Contest
+from pipelines.contest import Candidate, Contest, Entry
 from pipelines.home import Home
 from pipelines.products.forecast import plots
 from pipelines.products.forecast.bundle import ForecastBundle
@@ -28,13 +28,6 @@ log = logging.getLogger(__name__)
 ROW = ["reference_date", "location", "horizon", "level"]
 MOST_PLACES_ONE_BY_ONE = 10
 LEFT_TO_BASELINE = "places_left_to_baseline"
-
-
-@dataclass(frozen=True)
-class Entry:
-    name: str
-    method: str
-    options: ForecastOptions
 
 
 def weekly_methods(home: Home, inputs: Inputs) -> list[str]:

@@ -1,18 +1,17 @@
 """`tocsin train forecast`: a contest outside the weekly run."""
 
-import ast
 from collections.abc import Sequence
 
 from mlflow.entities.model_registry import ModelVersion
 
 from models.errors import TocsinError
 from models.forecast import BASELINE, MODELS, require_model
-from models.forecast.options import ForecastOptions
 from pipelines.clock import RunTime
+from pipelines.contest import named_entry
 from pipelines.digests import digest_of
 from pipelines.home import Home
 from pipelines.products.forecast import MODEL
-from pipelines.products.forecast.contest import Entry, hold_contest, weekly_methods
+from pipelines.products.forecast.contest import hold_contest, weekly_methods
 from pipelines.products.forecast.inputs import read_inputs
 from pipelines.products.forecast.own_models import own_models
 from pipelines.registry import Registry, Retrain
@@ -47,7 +46,7 @@ def train_on_request(
     registry = Registry(home)
     champion = registry.champion(MODEL)
     if champion and champion.tags["method"] in [*MODELS, *own]:
-        entries.insert(0, champion_entry(registry, champion, settings))
+        entries.insert(0, registry.champion_entry(champion, settings, CONTEST_RULES))
     entries = list({entry.name: entry for entry in entries}.values())
     names = {BASELINE, *(entry.name for entry in entries)}
     trial = "weekly" if names == set(weekly) else digest_of(*sorted(names))
@@ -57,19 +56,3 @@ def train_on_request(
     if promote and not defended:
         registry.promote(version)
     return version
-
-
-def named_entry(method: str, options: ForecastOptions, settings: ForecastOptions) -> Entry:
-    changes = [f"{name}={value}" for name, value in options if value != getattr(settings, name)]
-    return Entry(" ".join([method, *changes]), method, options)
-
-
-def champion_entry(registry: Registry, champion: ModelVersion, settings: ForecastOptions) -> Entry:
-    """The champion defends its place with its own settings, under today's rules."""
-    params = registry.params(champion)
-    own = {
-        name: ast.literal_eval(params[name])
-        for name in ForecastOptions.model_fields
-        if name in params and name not in CONTEST_RULES
-    }
-    return named_entry(champion.tags["method"], settings.model_copy(update=own), settings)

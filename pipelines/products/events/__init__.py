@@ -1,0 +1,4 @@
+"""From news to outbreak events."""
+
+MODEL = "news"
+PRODUCT = "events"
