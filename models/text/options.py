@@ -14,6 +14,6 @@ class TextOptions(BaseModel):
     tagger_folds: Literal[0, 2, 3, 4, 5, 6, 7, 8, 9, 10] = 0
     learning_curve: tuple[Annotated[float, Field(ge=0.1, lt=1)], ...] = (0.2, 0.5)
     word_vectors: str | None = None
-    network_epochs: int = Field(default=40, ge=1)
-    network_patience: int = Field(default=15, ge=1)
+    network_epochs: int = Field(default=100, ge=1)
+    network_patience: int = Field(default=40, ge=1)
     seed: int = Field(default=0, ge=0, lt=2**31)
