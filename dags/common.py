@@ -1,4 +1,4 @@
-"""What Tocsin's DAGs share: how a run's time is found, and how a step's outcome reaches Airflow."""
+"""What Tocsin's DAGs share: their settings, a run's time, how a step's outcome reaches Airflow, loading."""
 
 import datetime as dt
 import logging
@@ -7,12 +7,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
-from airflow.sdk import get_current_context
+from airflow.sdk import CronTriggerTimetable, Param, get_current_context, task
 from airflow.sdk.exceptions import AirflowFailException, AirflowSkipException
 
 from models.errors import TocsinError
 from pipelines.clock import replay_date
 from pipelines.outcomes import NothingToDo, WorthRetrying
+from pipelines.sources import SOURCES, sources_of
 
 if TYPE_CHECKING:
     from pipelines.home import Home
@@ -27,6 +28,31 @@ DEFAULT_ARGS: dict[str, Any] = {
     "retry_delay": dt.timedelta(minutes=5),
     "execution_timeout": dt.timedelta(hours=1),
 }
+LOAD_DOC = """
+Archives, checks and stores {what}, from `inbox/{source}/` and from the feeds in tocsin.toml.
+Skipped when there are neither.
+
+**If it fails:** a service is down or a file was refused; the log's last lines say which. Stored data is
+untouched. Mend a refused file (see `inbox/{source}/rejected/`), put it back, and start a new run.
+"""
+
+
+def scheduled_dag(name: str, description: str, doc: str | None, cron: str) -> dict[str, Any]:
+    return {
+        "dag_display_name": f"{name}{LABEL}",
+        "description": description,
+        "doc_md": doc,
+        "schedule": CronTriggerTimetable(cron, timezone="UTC"),
+        "start_date": dt.datetime(1990, 1, 1, tzinfo=dt.UTC),
+        "max_active_runs": 1,
+        "default_args": DEFAULT_ARGS,
+        "tags": ["tocsin"],
+    }
+
+
+def weekly_dag(name: str, description: str, doc: str | None) -> dict[str, Any]:
+    as_of = Param(None, type=["null", "string"], format="date", description="A past date to replay")
+    return scheduled_dag(name, description, doc, WEEKLY) | {"params": {"as_of": as_of}}
 
 
 @contextmanager
@@ -53,3 +79,23 @@ def run_id() -> str:
 def replay() -> dt.date | None:
     run = get_current_context()["dag_run"]
     return replay_date(run.run_type, run.logical_date, run.run_after, (run.conf or {}).get("as_of"))
+
+
+@task
+def load(source: str) -> None:
+    from pipelines.collect import collect
+
+    with step() as home:
+        collect(home, source, run_id(), live=replay() is None)
+
+
+def load_tasks(product: str) -> list[Any]:
+    """A task for each of the product's sources."""
+    tasks = []
+    for source in sources_of(product):
+        what = SOURCES[source].what
+        doc = LOAD_DOC.format(source=source, what=what)
+        tasks.append(
+            load.override(task_id=f"load_{source}", task_display_name=f"Load {what}", doc_md=doc)(source)
+        )
+    return tasks

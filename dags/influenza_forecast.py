@@ -12,29 +12,11 @@ publishes the winner's forecast to the `forecasts` view. Then it scores the earl
 *check*, *train* or *publish* means no forecast this week. `tocsin status` shows the cause.
 """
 
-import datetime as dt
+from airflow.sdk import Asset, dag, task
 
-from airflow.sdk import Asset, CronTriggerTimetable, Param, dag, task
-
-from dags.common import DEFAULT_ARGS, LABEL, WEEKLY, replay, run_id, step
+from dags.common import load_tasks, replay, run_id, step, weekly_dag
 from pipelines.clock import RunTime
-from pipelines.sources import SOURCES, sources_of
-
-LOAD_DOC = """
-Archives, checks and stores {what}, from `inbox/{source}/` and from the feeds in tocsin.toml.
-Skipped when there are neither.
-
-**If it fails:** a service is down or a file was refused; the log's last lines say which. Stored data is
-untouched. Mend a refused file (see `inbox/{source}/rejected/`), put it back, and start a new run.
-"""
-
-
-@task
-def load(source: str) -> None:
-    from pipelines.collect import collect
-
-    with step() as home:
-        collect(home, source, run_id(), live=replay() is None)
+from pipelines.products.forecast import PRODUCT
 
 
 @task(task_display_name="Check freshness", trigger_rule="all_done")
@@ -49,7 +31,7 @@ def check() -> str:
 
     with step() as home:
         time = RunTime.freeze(replay())
-        record_health(home, "influenza_forecast", time, run_id())
+        record_health(home, PRODUCT, time, run_id())
         current_inputs(home, time)
     return time.cutoff.isoformat()
 
@@ -92,27 +74,13 @@ def score() -> int:
 
 
 @dag(
-    dag_display_name=f"influenza_forecast{LABEL}",
-    description="Illness counts, weather and searches to a published forecast",
-    doc_md=__doc__,
-    schedule=CronTriggerTimetable(WEEKLY, timezone="UTC"),
-    start_date=dt.datetime(1990, 1, 1, tzinfo=dt.UTC),
-    max_active_runs=1,
-    default_args=DEFAULT_ARGS,
-    params={
-        "as_of": Param(None, type=["null", "string"], format="date", description="A past date to replay")
-    },
-    tags=["tocsin"],
+    **weekly_dag(
+        "influenza_forecast", "Illness counts, weather and searches to a published forecast", __doc__
+    )
 )
 def influenza_forecast() -> None:
     cutoff = check()
-    for source in sources_of("influenza_forecast"):
-        what = SOURCES[source].what
-        doc = LOAD_DOC.format(source=source, what=what)
-        (
-            load.override(task_id=f"load_{source}", task_display_name=f"Load {what}", doc_md=doc)(source)
-            >> cutoff
-        )
+    load_tasks(PRODUCT) >> cutoff
     publish(cutoff, train(cutoff)) >> score()
 
 

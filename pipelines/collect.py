@@ -1,4 +1,4 @@
-"""A source's weekly task: empty its inbox, then ask its live feeds."""
+"""A source's task: empty its inbox, then ask its live feeds."""
 
 import datetime as dt
 import logging
@@ -6,6 +6,7 @@ import time
 from pathlib import Path
 
 import sqlalchemy as sa
+from filelock import FileLock
 
 from models.errors import TocsinError
 from pipelines import clock
@@ -41,7 +42,9 @@ def collect(home: Home, source: str, run_id: str, live: bool, inbox: bool = True
         take_from_inbox(home, source, path, run_id, start)
     listed = load_source(source).feeds.items()
     feeds = {name: feed for name, feed in listed if (feed.follows or name) in home.settings.feeds}
-    reached = [download(home, source, name, feed, run_id) for name, feed in feeds.items() if live]
+    # The daily poll and the weekly run may meet, and the second then finds little left to fetch.
+    with FileLock(home.path / f"feeds-{source}.lock"):
+        reached = [download(home, source, name, feed, run_id) for name, feed in feeds.items() if live]
 
     with home.warehouse.reading() as connection:
         if messages := failures(connection, source, run_id):

@@ -15,7 +15,7 @@ from pipelines.quality import rows as checks
 from pipelines.sources import load_source
 from pipelines.sources.base import RawFile
 from pipelines.stores import store_of
-from pipelines.stores.base import Arrival
+from pipelines.stores.base import Arrival, Batch
 from pipelines.warehouse.database import insert_frame
 from pipelines.warehouse.loads import add_load, share_series
 from pipelines.warehouse.schema import loads, quarantine
@@ -114,8 +114,9 @@ def store(
     load_id = add_load(connection, **asdict(arrival), status="stored")
     summary = f"no {kind.NOUN}"
     if len(rows):
+        batch = Batch(load_id, batch_start, home.settings.quality.max_bad_share)
         is_good = rows["problem"] == ""
-        stored = kind.add(connection, arrival, load_id, rows[is_good], batch_start)
+        stored = kind.add(connection, arrival, batch, rows[is_good])
         bad = pd.concat([rows[~is_good], stored.refused], ignore_index=True)
         set_aside(connection, load_id, bad)
         summary = "; ".join([f"{stored.changes}, {len(bad):,} quarantined", *stored.remarks])
@@ -127,7 +128,7 @@ def store(
 def set_aside(connection: sa.Connection, load_id: int, bad: pd.DataFrame) -> None:
     for row in bad.head(3).itertuples():
         log.warning("Quarantined line %s, %s: %s", row.line, row.variable, row.problem)
-    cells = bad.assign(
+    cells = bad.drop(columns="id", errors="ignore").assign(
         load_id=load_id,
         reason=bad["problem"],
         date=bad["date"].dt.strftime("%Y-%m-%d"),

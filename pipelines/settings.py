@@ -99,6 +99,10 @@ class Forecast(ForecastOptions):
         return names
 
 
+class Events(Section):
+    silence_days: int = Field(default=60, ge=1, le=3650)
+
+
 class Settings(Section):
     contact: str = Field(default="", pattern=r"^[ -~]*$")
     simulated: bool = False
@@ -108,6 +112,7 @@ class Settings(Section):
     quality: Quality = Quality()
     forecast: Forecast = Forecast()
     news: TextOptions = TextOptions()
+    events: Events = Events()
     feeds: dict[str, Any] = Field(default_factory=dict)
 
     def stale_after_days(self, source: str) -> int | None:

@@ -16,6 +16,12 @@ def test_the_demo_publishes_catches_the_bad_values_and_says_simulated(tmp_path):
     assert "Dropped stale weather: sunshine" in forecasts["notes"][0]
     assert sorted(export(home, "quarantine")["variable"]) == ["clinic_rate", "humidity", "ili_pmp"]
 
+    events = export(home, "events")
+    assert events["simulated"].all()
+    cholera = events.query("country == 'MWI'")
+    assert cholera[["status", "cases", "deaths", "articles"]].values.tolist() == [["updated", 412, 9, 8]]
+    assert "This week's events (simulated)" in summary
+
     registry = Registry(home)
     runs = registry.client.search_runs([registry.experiment("forecast")])
     assert all("simulated" in run.info.run_name and run.info.status == "FINISHED" for run in runs)

@@ -7,6 +7,7 @@ from itertools import count
 
 import pandas as pd
 import pytest
+from pydantic import HttpUrl
 
 from models.forecast import MODELS
 from pipelines import clock
@@ -16,6 +17,7 @@ from pipelines.products.forecast.inputs import read_inputs
 from pipelines.profiles import PROFILES, settings_text
 from pipelines.sources.weather import hko
 from tests.loopback import Loopback
+from tests.news import item, notice, rss
 from tests.sources.test_trends import EXPLORE
 from tests.sources.test_weather import monthly_file
 from tests.support import export, wave
@@ -41,6 +43,8 @@ def open_profile(make_home, server, monkeypatch):
 
     def local(name, options):
         changes = {key: f"{server.url}/{name}" for key, value in options if "://" in str(value)}
+        if name == "rss":
+            changes["urls"] = tuple(HttpUrl(f"{server.url}/rss{url.path}") for url in options.urls)
         return options.model_copy(update=changes | {key: 0 for key, _ in options if key == "pause_seconds"})
 
     def make(text):
@@ -110,7 +114,7 @@ def collected_inputs(home, *sources):
     for source in sources:
         collect(home, source, "run", live=True)
     assert set(export(home, "loads")["status"]) == {"stored"}
-    assert set(export(home, "loads")["feed"]) == set(home.settings.feeds)
+    assert set(export(home, "loads")["feed"]) == set(home.settings.feeds) - {"who_don", "rss"}
     inputs = read_inputs(home, RunTime.freeze(None))
     assert str(inputs.reference_date) == "2025-03-22"
     assert inputs.series["date"].nunique() == len(WEEKS)
@@ -140,6 +144,16 @@ def test_us_flusight_loads_its_releases_and_the_older_series(server, open_profil
     oldest = inputs.history[inputs.history["date"] == WEEKS["date"].min()]
     assert len(oldest) == 5
     assert (oldest["known_at"] < oldest["date"] + WEEK).all()
+
+
+@pytest.mark.parametrize("profile", PROFILES)
+def test_each_profile_takes_in_the_news(server, open_profile, profile):
+    server.script("/who_don", json.dumps({"value": [notice("2025-DON1", "2025-03-20")]}))
+    server.script("/rss", lambda request: rss(item(request.path, link="", date="2025-03-19")))
+    home = open_profile(settings_text(profile))
+    collect(home, "news", "run", live=True)
+    assert len(export(home, "news")) == 1 + len(home.settings.feeds["rss"].urls)
+    assert "gdelt" not in home.settings.feeds
 
 
 def test_the_flunet_feed_gives_a_current_target_for_another_country(server, open_profile):

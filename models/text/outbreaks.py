@@ -48,10 +48,10 @@ class Total:
         assert self.value is not None
         held = self.report
         is_of_a_part = is_local(report) and report.place != held.place
-        if report.date - held.date > silence:
-            return value >= self.value or not is_of_a_part
         if value >= self.value:
-            return value not in self.replaced
+            return True
+        if report.date - held.date > silence:  # Such as a count that starts again each January.
+            return not is_of_a_part
         is_older = report.event_date and held.event_date and report.event_date < held.event_date
         is_stale = value in self.replaced or is_older or report.date == held.date
         return not is_of_a_part and not is_stale and value >= DEEPEST_REVISION * self.value

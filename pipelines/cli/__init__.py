@@ -7,7 +7,7 @@ import sys
 import typer
 
 from models.errors import TocsinError
-from pipelines.cli import data, forecast, homes, running
+from pipelines.cli import data, extract, forecast, homes, running
 
 app = typer.Typer(
     help="Tocsin: a weekly pipeline for epidemic intelligence.",
@@ -27,6 +27,7 @@ app.command()(homes.status)
 app.command()(data.export)
 app.command()(forecast.forecast)
 app.command()(forecast.backtest)
+app.command()(extract.extract)
 
 
 @app.callback()

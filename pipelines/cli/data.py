@@ -16,7 +16,7 @@ log = logging.getLogger(__name__)
 
 def import_files(
     source: Annotated[str, typer.Argument(help=f"One of: {', '.join(SOURCES)}.")],
-    files: Annotated[list[Path], typer.Argument(help="The source's own downloads, or dated tables.")],
+    files: Annotated[list[Path], typer.Argument(help="The source's own downloads, tables or documents.")],
     known_at: Annotated[
         str | None, typer.Option(metavar="DATE", help="When the files were released.")
     ] = None,
@@ -62,20 +62,21 @@ def export(
     view: Annotated[
         str,
         typer.Argument(
-            help="forecasts, forecast_scores, source_health, loads, quarantine, a source's name, "
-            "or flusight for the current forecast as a file for that hub."
+            help="forecasts, forecast_scores, events, event_reports, source_health, loads, quarantine, "
+            "a source's name, or flusight for the current forecast as a file for that hub."
         ),
     ],
     out: Annotated[Path | None, typer.Option(help="A .csv, .jsonl or .parquet file to write.")] = None,
+    current: Annotated[bool, typer.Option("--current", help="Only a view's newest date.")] = False,
     home: HomeOption = None,
 ) -> None:
     """Print a published view, or a model's input table, as CSV."""
     from pipelines.home import Home
-    from pipelines.warehouse.exports import read_export
+    from pipelines.warehouse.exports import read_current, read_export
 
     if view == "flusight":
         from pipelines.products.forecast.submission import current_submission
 
         write_table(current_submission(Home(home)), out)
     else:
-        write_table(read_export(Home(home).warehouse, view), out)
+        write_table((read_current if current else read_export)(Home(home).warehouse, view), out)

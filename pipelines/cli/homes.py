@@ -28,23 +28,25 @@ def init(
     if profile:
         print("Put your e-mail address in `contact` there, then: tocsin run")
     else:
-        print("Next: tocsin import ili FILE, then tocsin run")
+        print("Next: tocsin import ili FILE or tocsin import news FILE, then tocsin run")
 
 
 def demo(
     home: Annotated[Path, typer.Option(help="The demo's own home.")] = Path("demo-home"),
 ) -> None:
-    """Do the weekly run on a simulated world, offline."""
-    from pipelines.cli.tables import print_forecast, print_status
+    """Do the weekly run on a simulated world. The first downloads a text encoder, if it can."""
+    from pipelines.cli.tables import print_events, print_forecast, print_status
     from pipelines.demo import run_demo
     from pipelines.status import read_status
 
     made = run_demo(home)
     print_status(read_status(made), ["sources", "quarantine", "champions"])
     print_forecast(made)
+    print_events(made)
     option = f"--home {shlex.quote(str(made.path))}"
     print(f"\nAll of this is simulated. Where to look:\n  Airflow and MLflow  tocsin up {option}")
     print(f"  The forecasts       tocsin export forecasts {option}")
+    print(f"  The events          tocsin export events {option}")
     print(f"  The data checks     {(made.data_docs / 'index.html').as_uri()}")
 
 

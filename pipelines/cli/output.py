@@ -1,5 +1,6 @@
 """Tables written for other programs."""
 
+import json
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,11 +13,15 @@ if TYPE_CHECKING:
 SUFFIXES = (".csv", ".jsonl", ".parquet")
 
 
+def require_folder(out: Path) -> None:
+    if out.is_dir() or not out.parent.is_dir():
+        raise TocsinError(f"Name a file to write in a folder that exists, not {out}.")
+
+
 def require_writable(out: Path | None) -> None:
     if out is None:
         return
-    if out.is_dir() or not out.parent.is_dir():
-        raise TocsinError(f"Name a file to write in a folder that exists, not {out}.")
+    require_folder(out)
     if out.suffix.lower() not in ("", *SUFFIXES):
         raise TocsinError(f"{out}: the name must end in one of {', '.join(SUFFIXES)}.")
 
@@ -25,12 +30,19 @@ def write_table(frame: "pd.DataFrame", out: Path | None) -> None:
     """Write CSV to standard output, or the format that the file's name asks for."""
     require_writable(out)
     suffix = out.suffix.lower() if out else ""
-    if suffix == ".parquet":
-        frame.to_parquet(out, index=False)
-    elif suffix == ".jsonl":
+    if suffix == ".jsonl":
         frame.to_json(out, orient="records", lines=True, date_format="iso", force_ascii=False)
+    elif suffix == ".parquet":
+        flattened(frame).to_parquet(out, index=False)
     else:
-        as_plain_text(frame).to_csv(out or sys.stdout, index=False)
+        as_plain_text(flattened(frame)).to_csv(out or sys.stdout, index=False)
+
+
+def flattened(frame: "pd.DataFrame") -> "pd.DataFrame":
+    """A cell that holds a list is written as JSON."""
+    loose = [name for name in frame if frame[name].dtype == object]
+    nested = [name for name in loose if any(isinstance(cell, list) for cell in frame[name])]
+    return frame.assign(**{name: frame[name].map(json.dumps, na_action="ignore") for name in nested})
 
 
 def as_plain_text(frame: "pd.DataFrame") -> "pd.DataFrame":

@@ -46,3 +46,10 @@ def print_forecast(home: Home) -> None:
         for week, row in levels.iterrows()
     ]
     print_records(home.label(f"Forecast of {forecasts['target'].iloc[0]}"), records)
+
+
+def print_events(home: Home) -> None:
+    events = read_current(home.warehouse, "events").query("status != 'earlier'")
+    columns = ["status", "disease", "host", "country", "place", "cases", "deaths", "articles", "evidence"]
+    shown = events.sort_values(["status", "disease"])[columns].astype(object)
+    print_records(home.label("This week's events"), shown.where(shown.notna(), None).to_dict("records"))

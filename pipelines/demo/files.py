@@ -7,6 +7,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from pipelines.demo import world
+from pipelines.demo.news import news_file
 from pipelines.sources.base import RawFile
 from pipelines.sources.weather.hko import SERIES
 
@@ -22,6 +23,7 @@ def simulated_files(today: dt.date) -> Iterator[tuple[str, RawFile]]:
     yield "trends", trends_export(1, world.START, world.START + dt.timedelta(weeks=130))
     yield "trends", trends_export(2, world.START + dt.timedelta(weeks=104), today - dt.timedelta(days=1))
     yield "pageviews", pageviews_reply(today)
+    yield "news", news_file(today)
 
 
 def flu_express(today: dt.date) -> RawFile:

@@ -1,4 +1,5 @@
 """Starting Airflow and MLflow for a home."""
 
-DAGS = ["influenza_forecast"]
+WEEKLY_DAGS = ["influenza_forecast", "outbreak_events"]
+DAGS = ["poll_feeds", *WEEKLY_DAGS]
 """In the order in which they depend on each other."""

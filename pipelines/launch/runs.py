@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 from models.errors import TocsinError
 from pipelines import clock
 from pipelines.home import Home
-from pipelines.launch import DAGS
+from pipelines.launch import DAGS, WEEKLY_DAGS
 from pipelines.launch.environment import airflow_environment, prepare_airflow
 from pipelines.launch.scheduler import Scheduler
 from pipelines.launch.servers import airflow_lock, is_up
@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 def run_week(home: Home, as_of: dt.date | None, only: Sequence[str] = ()) -> None:
     if unknown := set(only) - set(DAGS):
         raise TocsinError(f"There is no DAG '{unknown.pop()}'. Choose from: {', '.join(DAGS)}.")
-    dag_ids = [dag_id for dag_id in DAGS if dag_id in only or not only]
+    dag_ids = [dag_id for dag_id in DAGS if dag_id in (only or WEEKLY_DAGS)]
     if is_up(home):
         scheduler = Scheduler(home)
         if failed := [dag_id for dag_id in dag_ids if not scheduler.run(dag_id, as_of)]:

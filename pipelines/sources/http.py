@@ -12,10 +12,11 @@ from typing import Self
 
 import httpx
 import tenacity
-from pydantic import Field, SecretStr
+from pydantic import Field, IPvAnyNetwork, SecretStr
 
 from models.errors import TocsinError
 from pipelines.sources.base import Section
+from pipelines.sources.guard import GuardedTransport
 
 LONGEST_WAIT_SECONDS = 120
 PASSING_STATUSES = {408, 425, 429, 500, 502, 503, 504}
@@ -31,6 +32,9 @@ class HttpOptions(Section):
     backoff_seconds: float = Field(default=2, ge=0, le=LONGEST_WAIT_SECONDS)
     seconds_between_requests: float = Field(default=1, ge=0, le=600)
     max_megabytes: float = Field(default=200, gt=0, le=2000)
+    article_seconds: float = Field(default=20, gt=0, le=600)
+    article_megabytes: float = Field(default=10, gt=0, le=200)
+    private_networks: tuple[IPvAnyNetwork, ...] = ()
 
 
 class FetchError(TocsinError):
@@ -47,16 +51,33 @@ class PassingError(FetchError):
     asked_to_wait = 0.0
 
 
+class Redirected(FetchError):
+    """A redirect that the client left to its caller."""
+
+    location = ""
+
+
 class Client:
-    def __init__(self, options: HttpOptions, contact: str) -> None:
-        self._options = options
+    def __init__(self, options: HttpOptions, contact: str, untrusted: bool = False) -> None:
+        self._options, self._contact, self._untrusted = options, contact, untrusted
+        # Each limit with the setting that it comes from.
+        self._seconds, self._megabytes = (
+            [(options.article_seconds, "article_seconds"), (options.article_megabytes, "article_megabytes")]
+            if untrusted
+            else [(options.timeout_seconds, "timeout_seconds"), (options.max_megabytes, "max_megabytes")]
+        )
         self._last_request: dict[str, float] = {}
         operator = " ".join(contact.split()) or "no contact given"
         agent = f"Tocsin/{version('tocsin')} ({operator}) httpx/{httpx.__version__}"
         self._http = httpx.Client(
             headers={b"User-Agent": agent.encode(), b"Accept-Encoding": b"gzip"},
-            timeout=options.timeout_seconds,
+            timeout=self._seconds[0],
+            transport=GuardedTransport(options.private_networks) if untrusted else None,
         )
+
+    def for_links(self) -> "Client":
+        """A client for addresses that strangers wrote. It has tighter limits, and follows no redirect."""
+        return Client(self._options, self._contact, untrusted=True)
 
     def __enter__(self) -> Self:
         return self
@@ -96,18 +117,19 @@ class Client:
     def _try_once(self, method: str, address: httpx.URL, secrets: dict[str, str]) -> bytes:
         self._pace(address.host)
         shown = str(address.copy_with(username=None, password=None, query=None, fragment=None))
-        deadline = time.monotonic() + self._options.timeout_seconds
+        limit, setting = self._seconds
+        deadline = time.monotonic() + limit
         # "from None", because the errors of httpx can quote the whole address.
         try:
             # A redirect would hand the secret headers to whichever host it names.
-            with self._http.stream(method, address, headers=secrets, follow_redirects=not secrets) as reply:
+            follows = not secrets and not self._untrusted
+            with self._http.stream(method, address, headers=secrets, follow_redirects=follows) as reply:
                 body = self._read(reply, shown, deadline)
         except httpx.TimeoutException:
-            limit = self._options.timeout_seconds
-            raise PassingError(f"{shown} timed out after {limit:g} seconds (timeout_seconds).") from None
+            raise PassingError(f"{shown} timed out after {limit:g} seconds ({setting}).") from None
         except (httpx.NetworkError, httpx.RemoteProtocolError, httpx.DecodingError) as error:
             raise PassingError(f"{shown} could not be read: {error or type(error).__name__}.") from None
-        except (httpx.HTTPError, httpx.InvalidURL) as error:
+        except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
             raise FetchError(f"{shown} could not be requested: {type(error).__name__}.") from None
         if not reply.is_success:
             raise _refusal(reply, body, shown, [*_secrets_in(address), *secrets.values()])
@@ -122,12 +144,12 @@ class Client:
         self._last_request[host] = time.monotonic()
 
     def _read(self, reply: httpx.Response, shown: str, deadline: float) -> bytes:
-        limit = self._options.max_megabytes
+        limit, setting = self._megabytes
         body = bytearray()
         for chunk in reply.iter_bytes():
             body += chunk
             if len(body) > limit * 1e6:
-                raise FetchError(f"{shown} sent more than {limit:g} MB (max_megabytes).")
+                raise FetchError(f"{shown} sent more than {limit:g} MB ({setting}).")
             # The time-out of httpx restarts with each byte, so it never stops a trickle.
             if time.monotonic() > deadline:
                 raise httpx.ReadTimeout("too slow")
@@ -155,6 +177,10 @@ def _refusal(reply: httpx.Response, body: bytes, shown: str, secrets: list[str])
     reason = stated_error(body)
     if reason and not any(secret and secret.encode() in body for secret in secrets):
         message += f": {reason.rstrip('.')}"
+    if reply.next_request:
+        redirect = Redirected(f"{message}.", status)
+        redirect.location = str(reply.next_request.url)
+        return redirect
     if status not in PASSING_STATUSES:
         return FetchError(f"{message}.", status)
     wait = _seconds_to_wait(reply.headers.get("Retry-After", ""))

@@ -30,6 +30,15 @@ class Arrival:
 
 
 @dataclass(frozen=True)
+class Batch:
+    """A load that is being stored. Files with one `start` count as one first load."""
+
+    load_id: int
+    start: dt.datetime
+    max_bad_share: float
+
+
+@dataclass(frozen=True)
 class Stored:
     """What storing a load did. `refused` has the rows that turned out not to fit what was there."""
 
@@ -47,14 +56,7 @@ class Store(Protocol):
     def flag(self, rows: pd.DataFrame, arrival: Arrival) -> pd.DataFrame:
         """Set `problem` where a suite cannot see it, and give the rows the columns of `quarantine`."""
 
-    def add(
-        self,
-        connection: sa.Connection,
-        arrival: Arrival,
-        load_id: int,
-        rows: pd.DataFrame,
-        batch_start: dt.datetime,
-    ) -> Stored:
+    def add(self, connection: sa.Connection, arrival: Arrival, batch: Batch, rows: pd.DataFrame) -> Stored:
         """Store the rows that passed the gate, or raise TocsinError to refuse them all."""
 
     def latest_dates(self, connection: sa.Connection, source: str, cutoff: dt.datetime) -> pd.DataFrame:

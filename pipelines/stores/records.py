@@ -13,7 +13,7 @@ from pipelines.digests import digest_of
 from pipelines.quality.rows import refuse_if_mostly_bad, with_problem
 from pipelines.sources import load_source
 from pipelines.sources.base import RecordSource
-from pipelines.stores.base import Arrival, Stored
+from pipelines.stores.base import Arrival, Batch, Stored
 from pipelines.warehouse.database import in_batches, insert_frame, read_frame
 from pipelines.warehouse.records import changes, read_contents, read_versions, statements, statements_with
 from pipelines.warehouse.schema import loads, quarantine, record_contents, records
@@ -38,23 +38,21 @@ def flag(rows: pd.DataFrame, arrival: Arrival) -> pd.DataFrame:
     return rows.assign(variable=rows["id"].str[:200], value=float("nan"))
 
 
-def add(
-    connection: sa.Connection, arrival: Arrival, load_id: int, rows: pd.DataFrame, batch_start: dt.datetime
-) -> Stored:
+def add(connection: sa.Connection, arrival: Arrival, batch: Batch, rows: pd.DataFrame) -> Stored:
     if reconcile := definition(arrival.source).reconcile:
         rows = reconcile(connection, arrival.name, rows)
-    refuse_if_mostly_bad(rows, 1, NOUN)
+    refuse_if_mostly_bad(rows, batch.max_bad_share, NOUN)
     refused, rows = rows[rows["problem"] != ""], rows[rows["problem"] == ""]
     caveats = rows["caveat"].mask(rows.duplicated("key", keep="last"), "replaced by a later line")
-    rows = rows.drop_duplicates("key", keep="last").assign(source=arrival.source, load_id=load_id)
+    rows = rows.drop_duplicates("key", keep="last").assign(source=arrival.source, load_id=batch.load_id)
     rows["digest"] = [digest_of(json.dumps(content, sort_keys=True)) for content in rows["content"]]
     stored = statements_with(connection, arrival.source, "key", rows["key"])
     rows["known_at"] = known_at(rows, stored, arrival)
 
     add_contents(connection, dict(zip(rows["digest"], rows["content"], strict=True)))
     insert_frame(connection, records, rows)
-    describe_load(connection, load_id, rows)
-    changed = changes(pd.concat([stored, rows[records.c.keys()]])).query("load_id == @load_id")
+    describe_load(connection, batch.load_id, rows)
+    changed = changes(pd.concat([stored, rows[records.c.keys()]])).query("load_id == @batch.load_id")
     edited = int(changed["is_edit"].sum())
     return Stored(
         f"{len(changed) - edited:,} new records, {edited:,} revised",

@@ -9,7 +9,7 @@ from models.known import FACT_KEY, SERIES_KEY, known_by
 from pipelines.clock import RunTime
 from pipelines.quality import rows as checks
 from pipelines.sources import load_series
-from pipelines.stores.base import Arrival, Stored
+from pipelines.stores.base import Arrival, Batch, Stored
 from pipelines.warehouse import facts as stored_facts
 from pipelines.warehouse.database import read_frame
 from pipelines.warehouse.facts import read_releases, stored_series
@@ -43,15 +43,13 @@ def estimate_first_releases(rows: pd.DataFrame, arrival: Arrival, stored: pd.Mul
     return rows.assign(known_at=rows["known_at"].mask(estimated, usual), known_at_estimated=estimated)
 
 
-def add(
-    connection: sa.Connection, arrival: Arrival, load_id: int, rows: pd.DataFrame, batch_start: dt.datetime
-) -> Stored:
-    rows = estimate_first_releases(rows, arrival, stored_series(connection, arrival.source, batch_start))
+def add(connection: sa.Connection, arrival: Arrival, batch: Batch, rows: pd.DataFrame) -> Stored:
+    rows = estimate_first_releases(rows, arrival, stored_series(connection, arrival.source, batch.start))
     since = rows["date"].min().date() - LOOK_BACK
     stored = read_releases(connection, arrival.source, variables=set(rows["variable"]), since=since)
     scaled = on_stored_scale(arrival.source, rows, stored)
     checks.refuse_if_unlike_stored(scaled, known_by(stored, arrival.arrived_at))
-    changed = store_contents(connection, load_id, rows, scaled, stored)
+    changed = store_contents(connection, batch.load_id, rows, scaled, stored)
     revised = int(changed["is_revision"].sum())
     is_estimate = rows["known_at_estimated"].any()
     return Stored(

@@ -51,5 +51,10 @@ def test_the_dag_outlives_a_bad_optional_source_and_fails_on_a_stale_required_on
 
     assert "stale at 2025-03-28" in tocsin(home, "run", "--as-of", "2025-03-28", succeeds=False).stderr
     status = json.loads(tocsin(home, "status", "--json").stdout)
-    assert [run["state"] for run in status["runs"]] == ["failed", "success"]
+    assert [run["state"] for run in status["runs"] if run["dag"] == "influenza_forecast"] == [
+        "failed",
+        "success",
+    ]
+    assert {run["state"] for run in status["runs"] if run["dag"] == "outbreak_events"} == {"success"}
+    assert [champion["model"] for champion in status["champions"]] == ["forecast"]
     assert "stale" in status["published"][0]["stale"]

@@ -9,6 +9,7 @@ import psutil
 import pytest
 
 from pipelines.clock import now
+from pipelines.launch import DAGS
 from pipelines.launch.environment import home_secrets
 from pipelines.launch.scheduler import Scheduler
 from pipelines.registry import Registry
@@ -51,6 +52,8 @@ def test_the_scheduler_gives_each_kind_of_run_its_date_and_listens_on_loopback_a
     started = now().date()
     scheduler = Scheduler(home)
     wait_for_successes(scheduler, 1)
+    listed = scheduler.ask("GET", "/api/v2/dags")["dags"]
+    assert {dag["dag_id"] for dag in listed if not dag["is_paused"]} == set(DAGS)
 
     replayed = started - dt.timedelta(weeks=6)
     assert "Published" in tocsin(home.path, "run", "--as-of", replayed).stderr

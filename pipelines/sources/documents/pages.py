@@ -4,6 +4,7 @@ import html
 import io
 import logging
 import re
+import warnings
 from itertools import pairwise
 from typing import Any
 
@@ -22,6 +23,8 @@ _LIST_ITEM = re.compile(r"([-–•▪●*\ue000-\uf8ff]|\d\d?[.)] )")
 # pypdf logs each oddity of a file that it reads all the same, and trafilatura each page that it cannot.
 for _library in ("pypdf", "trafilatura", "htmldate"):
     logging.getLogger(_library).setLevel(logging.CRITICAL)
+# Importing trafilatura warns of this, for downloads that it is never asked to make.
+warnings.filterwarnings("ignore", "SOCKS support in urllib3")
 
 
 def text_of_markup(fragment: str) -> str:

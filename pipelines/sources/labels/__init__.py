@@ -8,11 +8,12 @@ import sqlalchemy as sa
 from pydantic import ValidationError
 
 from models.text.documents import Count, Event, Labelled
-from pipelines.sources.base import RawFile, RecordSource
+from pipelines.sources.base import Feed, RawFile, RecordSource
 from pipelines.sources.documents import Entry, read_documents
 from pipelines.sources.documents.entries import NO_TEXT, folded, storable
 from pipelines.sources.documents.identity import FIELDS, document_rows, matched_by_id, stored_versions
 from pipelines.sources.labels import carlson
+from pipelines.sources.news import who_don
 from pipelines.sources.tables import header_key
 from pipelines.warehouse.documents import PUBLIC
 
@@ -105,5 +106,6 @@ SOURCE = RecordSource(
     parse,
     checked=("line", "labels", "countries"),
     fields=(*FIELDS, *LABELS),
+    feeds={"don_labels": Feed(who_don.Options, carlson.fetch, follows="who_don")},
     reconcile=reconcile,
 )

@@ -1,15 +1,30 @@
 """The public labels of WHO's Disease Outbreak News, 1996 to 2019, which Carlson et al. curated."""
 
 import re
+from collections.abc import Iterator
 from typing import Any
 
-from pipelines.sources.base import RawFile
+from models.errors import TocsinError
+from pipelines.sources.base import RawFile, Visit
 from pipelines.sources.documents import who
 from pipelines.sources.documents.entries import Entry, Item, entries_of
+from pipelines.sources.http import Client
+from pipelines.sources.news.who_don import Options
 from pipelines.sources.tables import read_table
 
 COLUMNS = ("Link", "DiseaseLevel1", "DiseaseLevel2", "ISO", "OutbreakEpicenter")
 COUNTS = ("CasesTotal", "CasesConfirmed", "Deaths")
+
+
+def fetch(client: Client, options: Options, visit: Visit) -> Iterator[RawFile]:
+    key = f"labels {options.labels_sha256}"
+    if not options.labels or visit.memory.recall(key):
+        return
+    body = client.fetch(options.labels_url)
+    if visit.memory.archive.put(body) != options.labels_sha256:
+        raise TocsinError("DONdatabase.csv does not have the checksum in labels_sha256, so it was not used.")
+    yield RawFile("DONdatabase.csv", body)
+    visit.memory.remember({key: True})
 
 
 def recognises(file: RawFile) -> bool:

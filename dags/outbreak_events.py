@@ -1,0 +1,77 @@
+"""
+### Weekly outbreak events
+
+Loads news and labels, retrains the text model if its labels have changed, and publishes the outbreaks that
+the news reports to the `events` and `event_reports` views. It is skipped while the home has no news.
+
+- A scheduled or plain manual run is **live**: it fetches, and its `as_of` is today.
+- A backfill, or a run given `as_of`, is a **replay**: it fetches nothing and sees only what was known then.
+- Running it again is always safe.
+
+**On call:** a red source alone is not urgent, since the run goes on with the news that it has. A red
+*check*, *train* or *publish* means no events this week. `tocsin status` shows the cause.
+"""
+
+import datetime as dt
+
+from airflow.sdk import Asset, dag, task
+
+from dags.common import load_tasks, replay, run_id, step, weekly_dag
+from pipelines.clock import RunTime
+from pipelines.products.events import PRODUCT
+
+
+@task(task_display_name="Check freshness", trigger_rule="all_done")
+def check() -> str:
+    """Freezes the run's cutoff, and publishes `source_health` for each feed. Skipped if there is no news.
+
+    **If it fails:** the home has no news, and none could be loaded. See the load task's log.
+    """
+    from pipelines.products.events.inputs import known_articles
+    from pipelines.quality.health import record_health
+
+    with step() as home:
+        time = RunTime.freeze(replay())
+        record_health(home, PRODUCT, time, run_id())
+        known_articles(home, time, run_id())
+    return time.cutoff.isoformat()
+
+
+@task(task_display_name="Train and compare models", execution_timeout=dt.timedelta(hours=4))
+def train(cutoff: str) -> int:
+    """Sets the text models against each other in MLflow, unless the labels and settings are unchanged.
+
+    **If it fails:** look at MLflow's database, the disk and the memory. The champion and the published
+    events are unchanged. Clear the task once that is mended.
+    """
+    from pipelines.products.events import training
+
+    with step() as home:
+        return training.train(home, RunTime.parse(cutoff))
+
+
+@task(
+    task_display_name="Extract and publish events",
+    outlets=[Asset("events")],
+    execution_timeout=dt.timedelta(hours=4),
+)
+def publish(cutoff: str, version: int) -> int:
+    """Reads the articles that this version has not, merges all reports, and publishes in one transaction.
+
+    **If it fails:** readers still see a whole earlier edition. Clear the task: it goes on where it stopped.
+    """
+    from pipelines.products.events import training, weekly
+
+    with step() as home:
+        extractor = training.load_extractor(home, version)
+        return weekly.publish(home, RunTime.parse(cutoff), version, extractor, run_id())
+
+
+@dag(**weekly_dag("outbreak_events", "News to published outbreak events", __doc__))
+def outbreak_events() -> None:
+    cutoff = check()
+    load_tasks(PRODUCT) >> cutoff
+    publish(cutoff, train(cutoff))
+
+
+outbreak_events()

@@ -1,0 +1,70 @@
+"""The week's last step: extract the new articles, merge all reports into events, and publish them."""
+
+import logging
+
+import pandas as pd
+import sqlalchemy as sa
+from filelock import FileLock
+
+from models.text.merging import merge
+from pipelines.clock import RunTime
+from pipelines.digests import code_version, digest_of
+from pipelines.home import Home
+from pipelines.products.events import PRODUCT
+from pipelines.products.events.extraction import Extractor, extract_missing, forget_other_extractors
+from pipelines.products.events.inputs import known_articles
+from pipelines.products.events.reports import news_reports
+from pipelines.quality.health import failure_notes, freshness
+from pipelines.warehouse import editions
+from pipelines.warehouse.schema import event_report_rows, event_rows
+
+log = logging.getLogger(__name__)
+
+
+def publish(home: Home, time: RunTime, version: int, extractor: Extractor, run_id: str) -> int:
+    """Publish the events of the articles known by the cutoff. Returns the edition."""
+    articles = known_articles(home, time, run_id)
+    # A backfill beside the weekly run could otherwise forget the extractions that this one is reading.
+    with FileLock(home.path / "extractions.lock"):
+        failed = extract_missing(home.warehouse, extractor, articles)
+        forget_other_extractors(home.warehouse, extractor)
+        with home.warehouse.reading() as connection:
+            reports = news_reports(connection, extractor.digest, articles)
+            notes = [*extractor.notes, *stale_notes(home, connection, time)]
+            notes += failure_notes(connection, PRODUCT, run_id)
+    if failed:
+        notes.append(f"{failed} of the articles could not be extracted; the run's log names them.")
+    events, reports = merge(reports, time.as_of, home.settings.events.silence_days)
+
+    code = code_version("models/text", "pipelines/products/events")
+    inputs = articles[["key", "digest", "known_at", "load_id"]]
+    key = digest_of(str(time.as_of), inputs, extractor.digest, str(failed), home.settings.events, code)
+    edition = editions.Edition(
+        PRODUCT, time.as_of, key, run_id, version, extractor.method, " ".join(notes), home.settings.simulated
+    )
+    results = {event_rows: events, event_report_rows: reports}
+    publication = editions.publish(home.warehouse, edition, this_weeks_loads(events, reports), results)
+
+    for note in notes:
+        log.info("%s", note)
+    statuses = events["status"].value_counts().reindex(["new", "updated", "earlier"], fill_value=0)
+    log.info(
+        "%s: %s as of %s: %s",
+        "Published" if publication.is_new else "Already published",
+        home.label("events"),
+        time.as_of,
+        ", ".join(f"{count:,} {status}" for status, count in statuses.items()),
+    )
+    return publication.edition_id
+
+
+def stale_notes(home: Home, connection: sa.Connection, time: RunTime) -> list[str]:
+    stale = freshness(home, connection, "news", time).query("is_stale")
+    ends = [f"{row.variable} (ends {row.latest_date:%Y-%m-%d})" for row in stale.itertuples()]
+    return [f"Stale news: {', '.join(ends)}."] if ends else []
+
+
+def this_weeks_loads(events: pd.DataFrame, reports: pd.DataFrame) -> list[int]:
+    """Each report names its own load. To list them all with every edition would grow without end."""
+    current = events.loc[events["status"] != "earlier", "event_id"]
+    return sorted(set(reports.loc[reports["event_id"].isin(current), "load_id"]))
