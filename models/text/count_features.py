@@ -40,6 +40,9 @@ def cue_features(sentence: Sentence) -> list[list[str]]:
     ]
 
 
+FEATURES = {"cues": cue_features, "paper": paper_features}
+
+
 def number_features(sentence: Sentence, cues: Sequence[str], at: int) -> list[str]:
     number = sentence.tokens[at].entity
     assert isinstance(number, Number)

@@ -8,7 +8,7 @@ import numpy as np
 from sklearn import metrics
 
 from models.text.classifier import THRESHOLD, Example
-from models.text.documents import KINDS
+from models.text.documents import KINDS, Count
 from models.text.examples import split_examples
 from models.text.extractor import EventModel, main_label
 from models.text.fields import labelled_disease
@@ -43,16 +43,19 @@ def tagger_cross_validation(examples: Sequence[Example], features: str, folds: i
 
 
 def count_metrics(tests: Iterable[tuple[CountTagger, Sequence[Example]]]) -> dict[str, float]:
-    """Precision, recall and F1 over the (kind, value) pairs that each example states."""
+    return count_scores(
+        (tagger.counts(example.reading.sentences), example.labels.counts)
+        for tagger, examples in tests
+        for example in examples
+        if example.labels.counts is not None and is_english(example.reading.sentences)
+    )
+
+
+def count_scores(documents: Iterable[tuple[Sequence[Count], Sequence[Count]]]) -> dict[str, float]:
+    """Precision, recall and F1 over (kind, value) pairs, given each document's found and labelled counts."""
     hit, said, true = Counter[str](), Counter[str](), Counter[str]()
-    for tagger, example in ((tagger, example) for tagger, examples in tests for example in examples):
-        if example.labels.counts is None or not is_english(example.reading.sentences):
-            continue
-        mentions = [
-            mention for sentence in example.reading.sentences for mention in tagger.mentions(sentence)
-        ]
-        found = Counter((str(mention.kind), mention.number.value) for mention in mentions if mention.kind)
-        labelled = Counter((str(count.kind), count.value) for count in example.labels.counts)
+    for both in documents:
+        found, labelled = (Counter((count.kind, count.value) for count in counts) for counts in both)
         for tally, pairs in (hit, found & labelled), (said, found), (true, labelled):
             tally.update(kind for kind, _ in pairs.elements())
     return {

@@ -89,14 +89,12 @@ class Extractor:
     def extraction(self, reading: Reading, score: float) -> Extraction:
         outbreak = score >= THRESHOLD and bool(reading.sentences)
         story = self.model.story(reading) if outbreak else Story(reading, [])
-        mentions = [mention for _, mention in story.mentions]
-        mentions += [
-            m for rest in reading.sentences[len(story.lines) :] for m in self.model.tagger.mentions(rest)
-        ]
+        counts = [mention.as_count() for _, mention in story.mentions if mention.kind]
+        counts += self.model.tagger.counts(reading.sentences[len(story.lines) :])
         return Extraction(
             id=reading.document.id,
             outbreak=outbreak,
             score=round(score, 6),
             events=tuple(self.model.events(story)),
-            counts=tuple(mention.as_count() for mention in mentions if mention.kind),
+            counts=tuple(counts),
         )

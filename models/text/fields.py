@@ -17,6 +17,16 @@ from models.text.vocabulary import Disease, Vocabulary
 from models.text.words import words_of
 
 FIELDS = ("disease", "host", "country", *KINDS, "place")
+# What is plain without labels, and too rare in the starter corpus to be learned from it.
+PRIOR = {
+    "share": 2.0,
+    "order=0": 1.0,
+    "is_syndrome": -2.0,
+    "has_narrower": -2.0,
+    "sum:is_disjoint": 5.0,
+    "is_summed": -3.0,
+    "exceeds_cases": -3.0,
+}
 Chooser = Callable[[str, Sequence[Option]], Option]
 
 
@@ -61,7 +71,7 @@ class FieldRankers(BaseModel):
         questions: dict[str, list[Question]] = defaultdict(list)
         for story, event in labelled:
             settle(story, vocabulary, Teacher(event, vocabulary, questions))
-        return cls(rankers={field: Ranker.fit(questions[field]) for field in FIELDS})
+        return cls(rankers={field: Ranker.fit(questions[field], PRIOR) for field in FIELDS})
 
     def choose(self, story: Story, vocabulary: Vocabulary) -> Fields:
         return settle(story, vocabulary, lambda field, options: self.rankers[field].choose(options))

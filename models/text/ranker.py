@@ -55,22 +55,24 @@ class Ranker(BaseModel):
     trees: str = ""
 
     @classmethod
-    def fit(cls, questions: Sequence[Question]) -> Self:
+    def fit(cls, questions: Sequence[Question], prior: Features) -> Self:
+        """Weights stay near `prior` until the questions show otherwise."""
         questions = [
             question for question in questions if any(question.is_right) and not all(question.is_right)
         ]
         rows = [option.features for question in questions for option in question.options]
         if not rows:
-            return cls(weights={})
+            return cls(weights=dict(prior))
         choices, columns = Choices(questions), common_features(rows)
-        matrix = as_matrix(rows, columns)
+        matrix, start = as_matrix(rows, columns), as_matrix([prior], columns).toarray()[0]
 
         def loss_and_gradient(weights: np.ndarray) -> tuple[float, np.ndarray]:
             loss, gradient, _ = choices.loss(matrix @ weights)
-            return loss + PENALTY * weights @ weights / 2, matrix.T @ gradient + PENALTY * weights
+            moved = weights - start
+            return loss + PENALTY * moved @ moved / 2, matrix.T @ gradient + PENALTY * moved
 
-        weights = minimize(loss_and_gradient, np.zeros(len(columns)), jac=True, method="L-BFGS-B", tol=1e-5).x
-        linear = dict(zip(columns, weights.round(5).tolist(), strict=True))
+        weights = minimize(loss_and_gradient, start, jac=True, method="L-BFGS-B", tol=1e-5).x
+        linear = dict(prior) | dict(zip(columns, weights.round(5).tolist(), strict=True))
         if len(questions) < FEWEST_FOR_TREES:
             return cls(weights=linear)
         frequent = common_features(rows, 30)

@@ -4,7 +4,7 @@ A second model says whether each is cumulative, new, a part of a total, or backg
 """
 
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -12,7 +12,7 @@ from typing import Self
 import pycrfsuite
 
 from models.text.classifier import Example
-from models.text.count_features import cue_features, number_features, paper_features
+from models.text.count_features import FEATURES, number_features
 from models.text.cues import cue
 from models.text.documents import KINDS, Basis, Count, Kind
 from models.text.linear import Logistic, present
@@ -20,7 +20,6 @@ from models.text.numbers import Number
 from models.text.reading import Sentence
 from models.text.sentences import is_english
 
-FEATURES = {"cues": cue_features, "paper": paper_features}
 TRAINING = {"c1": 0.02, "c2": 0.3, "max_iterations": 60}
 # The best F1 comes from accepting a count at somewhat less than even odds.
 ACCEPT = 0.42
@@ -90,6 +89,9 @@ class CountTagger:
             bases: dict = self.bases.chances(basis_features(sentence, at))
             found.append(Mention(sentence, at, sentence.tokens[last].end, number, kinds, bases))
         return found
+
+    def counts(self, sentences: Iterable[Sentence]) -> list[Count]:
+        return [found.as_count() for sentence in sentences for found in self.mentions(sentence) if found.kind]
 
     def save(self, folder: Path) -> None:
         (folder / f"{self.features}.crfsuite").write_bytes(self.crf)

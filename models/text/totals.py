@@ -51,7 +51,7 @@ def total_options(story: Story, kind: Kind, known: Known) -> list[Option[int | N
         value = source.mention.number.value
         features = mention_features(source, kind, known) | among_features(source, likely, values)
         features["is_a_sum"] = any(total(parts) == value for _, parts in sums)
-        features["is_summed"] = any(source in parts and total(parts) not in values for _, parts in sums)
+        features["is_summed"] = any(source in parts and is_disjoint(parts, values) for _, parts in sums)
         options.append(Option(value or None, features | against_cases(value, source, known), source))
     for how, parts in sums:
         features = sum_features(how, parts, values) | against_cases(total(parts), parts[0], known)
@@ -190,6 +190,18 @@ def sums_of_parts(likely: Sequence[Stated]) -> Iterator[tuple[str, Sequence[Stat
         yield "all", [parts[0] for parts in by_line.values()]
 
 
+def is_disjoint(parts: Sequence[Stated], values: Counter[int]) -> bool:
+    """Whether these are "14 confirmed and 23 suspected cases", and the report gives no figure as large."""
+    first, last = parts[0].mention, parts[-1].mention
+    between = [cue(word) for word in first.sentence.words[first.at : last.at]]
+    return (
+        first.sentence is last.sentence
+        and len({status(part) for part in parts} - {""}) == len(parts)
+        and "PART" not in between
+        and total(parts) > max(values)
+    )
+
+
 def sum_features(how: str, parts: Sequence[Stated], values: Counter[int]) -> dict[str, float]:
     first, second = parts[0].mention, parts[1].mention
     earliest = first.at + 1 if first.sentence is second.sentence else max(second.at - 6, 0)
@@ -200,6 +212,7 @@ def sum_features(how: str, parts: Sequence[Stated], values: Counter[int]) -> dic
         "exceeds_all": total(parts) > max(values),
         "holds_largest": any(part.mention.number.value == max(values) for part in parts),
         "statuses_differ": len({status(part) for part in parts} - {""}) == len(parts),
+        "is_disjoint": is_disjoint(parts, values),
         "same_value": first.number.value == second.number.value,
         "log_line": math.log1p(parts[0].line.number) / 2,
         "log_others": math.log1p(len(values) - len({part.mention.number.value for part in parts})),

@@ -27,11 +27,11 @@ WORD = re.compile(
     re.VERBOSE,
 )
 # A line goes on where it was wrapped: after a long line that ends in mid-sentence, or before lower case.
-LINE = re.compile(r"\S(?:[^\n]+|(?<=[^\n]{60}[\w,])\n(?=\S)|\n(?=[a-z]))*")
+LINE = re.compile(r"\S(?:[^\n]+|(?<=[^\n]{60}[\w,])\n(?= ?\S)|\n(?= ?[a-z]))*")
 
 
 def sentence_spans(text: str) -> Iterator[tuple[int, int]]:
-    for line in LINE.finditer(text.replace("\r\n", " \n")):
+    for line in LINE.finditer(text.replace("\r\n", "\n ")):  # The same length keeps the offsets.
         for sentence in sentencex.get_sentence_boundaries("en", line[0].replace("\n", " ")):
             yield line.start() + sentence["start_index"], line.start() + sentence["end_index"]
 
