@@ -13,13 +13,14 @@ from statistics import mean
 from sklearn.metrics import f1_score, roc_auc_score
 
 from benchmarks.tables import print_table
-from models.text.documents import Document, Event, Extraction, Labelled
+from models.text.documents import Event, Extraction, Labelled
 from models.text.evaluation import count_scores
 from models.text.vocabulary import Vocabulary
 from pipelines.home import Home
 from pipelines.ingest import ingest
 from pipelines.products.events.training import LoadedModel, load_extractor, retrain
 from pipelines.sources.disk import read_file
+from pipelines.sources.documents import read_documents
 
 # Carlson et al.'s name for a disease, where the vocabulary would not recognise it or divides it.
 THEIR_NAMES = {
@@ -46,9 +47,9 @@ Pairs = Sequence[tuple[Extraction, Labelled]]
 
 
 def extract(model: LoadedModel, path: Path) -> Pairs:
-    gold = [Labelled.model_validate_json(line) for line in path.read_bytes().splitlines()]
-    documents = [Document(id=row.id, title=row.title, text=row.text, date=row.date) for row in gold]
-    return list(zip(model.extract(documents), gold, strict=True))
+    entries = read_documents(read_file(path))
+    gold = [Labelled.model_validate(entry.fields | entry.document.model_dump()) for entry in entries]
+    return list(zip(model.extract([entry.document for entry in entries]), gold, strict=True))
 
 
 def accuracy(pairs: Pairs) -> float:

@@ -2,8 +2,9 @@
 
 import logging
 from collections import ChainMap
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,7 @@ log = logging.getLogger(__name__)
 
 LONGEST_TOKENS = 64
 BATCH = 32
+MOST_THREADS = 8
 
 
 class Encoder:
@@ -43,31 +45,45 @@ class Encoder:
         new = sorted(
             {text for text in texts if text not in self.remembered}, key=lambda text: (len(text), text)
         )
-        for first in range(0, len(new), BATCH):
-            vectors.update(
-                zip(new[first : first + BATCH], self.encode_batch(new[first : first + BATCH]), strict=True)
+        parts = [new[first : first + BATCH] for first in range(0, len(new), BATCH)]
+        batches = [
+            self.tokenizer(
+                part, padding=True, truncation=True, max_length=LONGEST_TOKENS, return_tensors="pt"
             )
+            for part in parts
+        ]
+        with one_thread_a_batch() as pool:
+            for part, encoded in zip(parts, pool.map(self.encode_batch, batches), strict=True):
+                vectors.update(zip(part, encoded, strict=True))
         known = ChainMap(vectors, self.remembered)
         return np.array([known[text] for text in texts]).reshape(len(texts), self.model.config.hidden_size)
 
-    def encode_batch(self, texts: list[str]) -> np.ndarray:
-        batch = self.tokenizer(
-            texts, padding=True, truncation=True, max_length=LONGEST_TOKENS, return_tensors="pt"
-        )
+    def encode_batch(self, batch: Any) -> np.ndarray:
         with (
             torch.inference_mode(),
             torch.autocast(self.device, torch.bfloat16, enabled=self.is_quicker_in_half),
         ):
-            states = (
-                self.model(**batch.to(self.device)).last_hidden_state * batch["attention_mask"][..., None]
-            )
-        return torch.nn.functional.normalize(states.float().sum(1)).cpu().numpy()
+            states = self.model(**batch.to(self.device)).last_hidden_state
+        summed = (states * batch["attention_mask"][..., None]).float().sum(1)
+        return torch.nn.functional.normalize(summed).cpu().numpy()
 
     def word_vectors(self, words: Sequence[str]) -> np.ndarray:
         """Return the mean input embedding of each word's pieces."""
         table = self.model.get_input_embeddings().weight.detach().cpu().numpy()
         pieces = self.tokenizer(list(words), add_special_tokens=False)["input_ids"]
         return np.array([table[ids or [self.tokenizer.unk_token_id]].mean(0) for ids in pieces])
+
+
+@contextmanager
+def one_thread_a_batch() -> Iterator[ThreadPoolExecutor]:
+    """Torch's threads wait for each other at every step, which is ten times slower beside another task."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        with ThreadPoolExecutor(min(threads, MOST_THREADS)) as pool:
+            yield pool
+    finally:
+        torch.set_num_threads(threads)
 
 
 def load_pretrained(name: str) -> tuple[Any, Any]:
