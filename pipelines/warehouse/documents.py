@@ -20,28 +20,30 @@ def read_articles(connection: sa.Connection, versions: pd.DataFrame) -> Iterator
 
 
 def read_labels(connection: sa.Connection) -> list[Labelled]:
-    """Return each document's newest label, ordered by key. Where two share an id, the key stands for it.
+    """Return each document's newest label, oldest load first, and by key within a load.
 
     A public label counts once its article is stored, and gives way to the operator's own, however old.
+    Where two share an id, the key stands for it.
     """
     labels = read_current(connection, "labels")
     is_public = labels["key"].str.startswith(PUBLIC)
     own = labels[~is_public]
     found = {
-        row.key: {"id": row.id, **content}
+        (row.load_id, row.key): {"id": row.id, **content}
         for row, content in zip(own.itertuples(), read_contents(connection, own["digest"]), strict=True)
     }
     if is_public.any():
         public = labels[is_public].assign(key=labels["key"].str.removeprefix(PUBLIC))
+        public = public[~public["key"].isin(own["key"])]
         pairs = read_current(connection, "news").merge(public, on="key", suffixes=("", "_label"))
         articles = read_articles(connection, pairs)
-        for key, article, label in zip(
-            pairs["key"], articles, read_contents(connection, pairs["digest_label"]), strict=True
+        for row, article, label in zip(
+            pairs.itertuples(), articles, read_contents(connection, pairs["digest_label"]), strict=True
         ):
             if article.text:
-                found.setdefault(key, label | article.model_dump())
+                found[row.load_id_label, row.key] = label | article.model_dump()
     uses = Counter(fields["id"] for fields in found.values())
     return [
         Labelled.model_validate(fields if uses[fields["id"]] == 1 else fields | {"id": key})
-        for key, fields in sorted(found.items())
+        for (_, key), fields in sorted(found.items())
     ]

@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -10,6 +11,7 @@ from pipelines.ingest import ingest
 from pipelines.quality.health import record_health
 from pipelines.sources.base import RawFile
 from pipelines.sources.disk import read_file
+from pipelines.sources.labels import parse
 from pipelines.status import read_status
 from pipelines.warehouse.loads import retract
 from tests.news import OTHER_STORY, STORY, add, labels_in, lines, notice
@@ -115,6 +117,28 @@ def test_labels_are_read_back_and_exported_whole(home, tmp_path):
     assert export(home, "loads")["message"].iloc[-1].startswith("0 new records, 0 revised, 0 quarantined")
 
 
+def test_labels_come_oldest_load_first_and_a_repeat_keeps_its_place(home):
+    def label(name, outbreak=True):
+        return {"id": name, "url": f"https://news.example/{name}", "text": name, "outbreak": outbreak}
+
+    add(home, label("d"), label("c"), label("a"), source="labels")
+    ingest(home, "labels", RawFile("DONdatabase.csv", CARLSON.encode()))
+    add(home, label("b"), label("a", False), label("c"), source="labels")
+    ingest(home, "news", lines({"value": [notice("2003_04_12-en", "2021-06-10")]}))
+    assert [label.id for label in labels_in(home)] == ["c", "d", "2003_04_12-en", "a", "b"]
+
+
+def test_a_field_given_as_null_stays_apart_from_one_not_given(home):
+    event = {"disease": "cholera", "country": None, "deaths": None, "host": None}
+    for given in (event, event | {"place": None, "host": "people"}):
+        add(home, ARTICLE | {"events": [given]}, source="labels")
+    assert [set(events[0]) for events in export(home, "labels")["events"]] == [
+        {"disease", "country", "deaths"},
+        {"disease", "country", "deaths", "place", "host"},
+    ]
+    assert labels_in(home)[0].events[0].model_fields_set == {*event, "place"}
+
+
 def test_a_correction_needs_only_an_id_and_supersedes_until_retracted(home):
     add(home, ARTICLE)
     add(home, {"id": "1", "outbreak": True, "events": [{"disease": "cholera"}]}, source="labels")
@@ -130,6 +154,8 @@ def test_a_correction_needs_only_an_id_and_supersedes_until_retracted(home):
         ({"text": "x"}, "needs one of outbreak"),
         ({"text": "x", "outbreak": "perhaps"}, "outbreak: "),
         ({"text": "x", "events": [{"cases": -1}]}, "events.0.cases"),
+        ({"text": "x", "events": [{"date": "soon"}]}, "events.0.date"),
+        ({"text": "x", "events": "cholera"}, "events: "),
         ({"text": "x", "events": [{"country": "Malawi"}]}, "alpha-3"),
         ({"text": "x", "counts": [{"kind": "cases", "value": 1, "start": 0, "end": 9}]}, "do not lie in"),
         ({"id": "9", "outbreak": True}, "names no stored document"),
@@ -152,9 +178,37 @@ def test_public_labels_wait_for_their_notices_and_give_way_to_a_correction(home)
     assert (counted.text, counted.outbreak, uncounted.outbreak) == ("Notice 2003_04_11a-en.", True, None)
     found = [(event.subtype, event.country, event.cases, event.deaths) for event in counted.events]
     assert found == [("H5N1", "XKX", 7, 2), (None, "NAM", 9, None)]
+    assert {"cases", "deaths"} & uncounted.events[0].model_fields_set == {"deaths"}
 
     add(home, {"id": "2003_04_12-en", "outbreak": False}, source="labels", known_at="2020-01-01")
     assert [label.outbreak for label in labels_in(home)] == [True, False]
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        "Outbreak notices\n\n" + CARLSON.replace("DONid", "donid"),
+        re.sub(r"\bNA\b", "", CARLSON.replace(",9,7,", ",9.0,7.0,")),
+        CARLSON.replace(",", ";"),
+    ],
+    ids=["titled", "by pandas", "semicolons"],
+)
+def test_public_labels_as_people_save_them(saved):
+    read = [parse(RawFile("dons.csv", text.encode()))["content"].tolist() for text in (saved, CARLSON)]
+    assert read[0] == read[1]
+
+
+def test_a_labels_dates_and_choices_may_be_spelt_in_the_usual_ways():
+    events = [{"date": "21/03/2025", "country": "mwi", "host": "Animals"}, {"date": "02/03/2025"}]
+    label = {"text": "x", "events": events, "counts": [{"kind": "Hospitalized", "value": 3}]}
+    content = parse(lines(label))["content"][0]
+    assert content["events"] == [
+        {"date": "2025-03-21", "country": "MWI", "host": "animals"},
+        {"date": "2025-03-02"},
+    ]
+    assert content["counts"] == [{"kind": "hospitalised", "value": 3}]
+    with pytest.raises(TocsinError, match="day or the month first"):
+        parse(lines(label | {"events": events[1:]}))
 
 
 def test_the_join_gives_the_real_training_set(real_data, make_home):
@@ -162,5 +216,7 @@ def test_the_join_gives_the_real_training_set(real_data, make_home):
     ingest(given, "labels", read_file(folder / "train.jsonl"))
     ingest(joined, "news", read_file(folder / "train.jsonl"))
     ingest(joined, "labels", read_file(folder / "DONdatabase.csv"))
-    assert labels_in(joined) == labels_in(given)
+    assert [label.model_dump() for label in labels_in(joined)] == [
+        label.model_dump() for label in labels_in(given)
+    ]
     assert len(labels_in(joined)) == 1586

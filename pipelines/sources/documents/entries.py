@@ -56,7 +56,7 @@ def storable(text: str) -> str:
 def entries_of(name: str, items: list[Item]) -> list[Entry]:
     items = [item._replace(fields=folded(item.fields)) for item in items]
     written = pd.Series([storable(str(_value(item, "date") or "")).strip() for item in items], dtype="str")
-    dates = _read_dates(name, written)
+    dates = read_days(name, written)
     is_unreadable = dates.isna() & ~is_missing(written)
     return [
         _entry(item, name if len(items) == 1 else f"{name}:{item.line}", date, cell if is_bad else "")
@@ -71,7 +71,7 @@ def _value(item: Item, field: str) -> Any:
     return next((value for value in given if value != ""), given[0] if given else None)
 
 
-def _read_dates(name: str, written: pd.Series) -> pd.Series:
+def read_days(name: str, written: pd.Series) -> pd.Series:
     """The day as written. Seconds or milliseconds since 1970 are in UTC."""
     ticks = written.where(written.str.fullmatch(_EPOCH)).astype(float)
     from_ticks = pd.to_datetime(ticks.where(ticks < 1e10, ticks / 1000), unit="s").dt.as_unit("us")

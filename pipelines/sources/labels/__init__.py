@@ -7,26 +7,23 @@ import pandas as pd
 import sqlalchemy as sa
 from pydantic import ValidationError
 
-from models.text.documents import Count, Event, Labelled
+from models.text.documents import Labelled
 from pipelines.sources.base import Feed, RawFile, RecordSource
 from pipelines.sources.documents import Entry, read_documents
-from pipelines.sources.documents.entries import NO_TEXT, folded, storable
+from pipelines.sources.documents.entries import NO_TEXT
 from pipelines.sources.documents.identity import FIELDS, document_rows, matched_by_id, stored_versions
 from pipelines.sources.labels import carlson
+from pipelines.sources.labels.spelling import LABELS, given_labels
 from pipelines.sources.news import who_don
-from pipelines.sources.tables import header_key
 from pipelines.warehouse.documents import PUBLIC
 
-LABELS = ("outbreak", "events", "counts", "occurrences")
 DOCUMENT_SOURCES = ("news", "labels")
-_PART_FIELDS = {header_key(name): name for name in (*Event.model_fields, *Count.model_fields)} | {
-    "hospitalized": "hospitalised"
-}
 
 
 def parse(file: RawFile) -> pd.DataFrame:
     is_public = carlson.recognises(file)
-    labelled = [labels_of(entry) for entry in (carlson.read if is_public else read_documents)(file)]
+    entries = carlson.read(file) if is_public else read_documents(file)
+    labelled = list(map(validated, entries, given_labels(file.name, entries)))
     rows = document_rows([entry for entry, _ in labelled])
     labels = [found for _, found in labelled]
     return rows.assign(
@@ -35,7 +32,7 @@ def parse(file: RawFile) -> pd.DataFrame:
         lacks_text=[not entry.document.text.strip() for entry, _ in labelled],
         labels=[len(found) for found in labels],
         countries=[
-            " ".join(e["country"] for e in found.get("events", ()) if "country" in e) for found in labels
+            " ".join(e["country"] for e in found.get("events", ()) if e.get("country")) for found in labels
         ],
         # `date` is the article's, and says nothing of when it was labelled.
         date=pd.Series(pd.NaT, rows.index, "datetime64[us]"),
@@ -43,32 +40,20 @@ def parse(file: RawFile) -> pd.DataFrame:
     )
 
 
-def labels_of(entry: Entry) -> tuple[Entry, dict[str, Any]]:
+def validated(entry: Entry, given: dict[str, Any]) -> tuple[Entry, dict[str, Any]]:
     """A label needs no text of its own if it names a stored document."""
     problem = (
         ""
         if entry.problem == NO_TEXT and (entry.given_id is not None or entry.document.url)
         else entry.problem
     )
-    given = {name: _tidied(entry.fields.get(name)) for name in LABELS}
     try:
         labelled = Labelled.model_validate({"id": "", "text": "", **given})
     except ValidationError as error:
         fault = error.errors()[0]
         return replace(entry, problem=problem or f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}"), {}
-    labels = labelled.model_dump(mode="json", include=set(LABELS), exclude_defaults=True)
+    labels = labelled.model_dump(mode="json", include=set(given), exclude_unset=True)
     return replace(entry, problem=problem), labels
-
-
-def _tidied(value: Any) -> Any:
-    if isinstance(value, list):
-        return [_tidied(part) for part in value]
-    if isinstance(value, dict):
-        parts = {_PART_FIELDS.get(key): _tidied(part) for key, part in folded(value).items()}
-        return {name: part for name, part in parts.items() if name and part is not None}
-    if isinstance(value, str):
-        return storable(value).strip() or None
-    return value if value == value else None
 
 
 def reconcile(connection: sa.Connection, file: str, rows: pd.DataFrame) -> pd.DataFrame:

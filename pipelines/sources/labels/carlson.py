@@ -10,7 +10,9 @@ from pipelines.sources.documents import who
 from pipelines.sources.documents.entries import Entry, Item, entries_of
 from pipelines.sources.http import Client
 from pipelines.sources.news.who_don import Options
-from pipelines.sources.tables import read_table
+from pipelines.sources.tables import Table, read_table
+from pipelines.sources.tables.cells import is_missing
+from pipelines.sources.tables.formats import is_json
 
 COLUMNS = ("Link", "DiseaseLevel1", "DiseaseLevel2", "ISO", "OutbreakEpicenter")
 COUNTS = ("CasesTotal", "CasesConfirmed", "Deaths")
@@ -28,15 +30,16 @@ def fetch(client: Client, options: Options, visit: Visit) -> Iterator[RawFile]:
 
 
 def recognises(file: RawFile) -> bool:
-    return bool(re.match(rb"\W*DONid\b", file.body[:20]))
+    return not is_json(file) and bool(re.search(rb"\bDON_?id\b", file.body[:4000], re.I))
 
 
 def read(file: RawFile) -> list[Entry]:
     """An entry for each notice, with an event for each of its rows."""
     table = read_table(file, COLUMNS)
-    cells = table.cells[[table.require(name) for name in (*COLUMNS, *COUNTS)]]
+    names = (table.names(table.require(name)) for name in COLUMNS)
+    counts = (_counts(table, table.require(name)) for name in COUNTS)
     notices: dict[str, Item] = {}
-    for line, link, *row in cells.itertuples(name=None):
+    for line, link, *row in zip(table.cells.index, *names, *counts, strict=True):
         name = link.partition("/item/")[2].strip("/").lower()
         problem = "" if name else "Its Link is not that of a notice"
         notice = notices.setdefault(
@@ -44,21 +47,29 @@ def read(file: RawFile) -> list[Entry]:
         )
         event = _event(*(None if cell in ("NA", "") else cell for cell in row))
         notice.fields["events"].append(event)
-        if event["cases"] or event["deaths"]:
+        if event.get("cases") or event.get("deaths"):
             notice.fields["outbreak"] = True
     return entries_of(file.name, list(notices.values()))
 
 
+def _counts(table: Table, column: str) -> list[int | str]:
+    """A bound, a range or a rate (">3000", "300-400", "1500/day") stays as text."""
+    cells = table.cells[column]
+    written = zip(cells.mask(is_missing(cells), ""), table.numbers(column), strict=True)
+    return [int(number) if number.is_integer() else text for text, number in written]
+
+
 def _event(
-    disease: str | None, subtype: str | None, country: str | None, place: str | None, *counts: str | None
+    disease: str | None, subtype: str | None, country: str | None, place: str | None, *counts: Any
 ) -> dict[str, Any]:
-    # A bound, a range or a rate (">3000", "300-400", "1500/day") is no count.
-    total, confirmed, deaths = (int(cell) if cell and cell.isdecimal() else None for cell in counts)
+    total, confirmed, deaths = counts
+    cases = confirmed if total is None or (isinstance(total, str) and isinstance(confirmed, int)) else total
+    stated = {"cases": cases, "deaths": deaths}
     return {
         "disease": disease,
         "subtype": subtype,
         "country": "XKX" if country == "XKO" else country,
         "place": place,
-        "cases": confirmed if total is None else total,
-        "deaths": deaths,
+        # Text is no count, but a null in its place would say that the notice states none.
+        **{name: count for name, count in stated.items() if not isinstance(count, str)},
     }
