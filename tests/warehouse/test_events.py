@@ -76,11 +76,23 @@ def test_an_article_is_extracted_once_for_each_extractor(home):
     assert extractor.read == retrained.read == ["a", "b"]
 
 
-def test_an_article_that_the_extractor_fails_on_is_counted_and_stops_no_other(home):
-    add(home, FIRST, UPDATE | {"title": "Not what this extractor expects"})
-    events = publish(home, "2025-03-14")
-    assert events["cases"].tolist() == [38]
-    assert "1 of the articles could not be extracted" in events["notes"][0]
+def test_articles_that_the_extractor_fails_on_are_counted_and_stop_neither_this_week_nor_the_next(home):
+    add(home, FIRST, *(bad | {"title": "Not what this extractor expects"} for bad in (UPDATE, MEASLES)))
+    for date in ("2025-03-14", "2025-03-21"):
+        events = publish(home, date)
+        assert events["cases"].tolist() == [38]
+        assert "2 of the articles could not be extracted" in events["notes"][0]
+
+
+def test_an_extractor_that_fails_on_everything_publishes_nothing(home):
+    class Broken(Given):
+        def extract(self, documents):
+            raise MemoryError
+
+    add(home, FIRST)
+    with pytest.raises(MemoryError):
+        publish(home, "2025-03-14", Broken())
+    assert stored_rows(home) == 0
 
 
 def test_there_is_nothing_to_publish_before_the_first_article(home):

@@ -16,6 +16,7 @@ log = logging.getLogger(__name__)
 
 BATCH_DOCUMENTS = 64
 SAVED_AT_ONCE = 200
+PLAIN = Document(id="plain", text="The ministry has reported 12 cases of cholera in Lilongwe.")
 
 
 class Extractor(Protocol):
@@ -48,13 +49,11 @@ def _extract_batch(extractor: Extractor, batch: list[Document]) -> Sequence[Extr
     try:
         return extractor.extract(batch)
     except Exception as error:  # One strange article must not hold up all the others, week after week.
-        if len(batch) == 1:
-            log.error("%s could not be extracted: %r", batch[0].id, error)
-            return [None]
-        singly = [found for document in batch for found in _extract_batch(extractor, [document])]
-        if not any(singly):  # Then the fault is the extractor's.
-            raise
-        return singly
+        if len(batch) > 1:
+            return [found for document in batch for found in _extract_batch(extractor, [document])]
+        extractor.extract([PLAIN])  # If this raises too, the fault is the extractor's.
+        log.error("%s could not be extracted: %r", batch[0].id, error)
+        return [None]
 
 
 def extract_missing(warehouse: Warehouse, extractor: Extractor, articles: pd.DataFrame) -> int:
