@@ -48,7 +48,8 @@ def load_extractor(home: Home, version_number: int) -> LoadedModel:
     registry = Registry(home)
     version = registry.version(MODEL, version_number)
     bundle: NewsBundle = registry.load(version).get_raw_model()
-    notes = [NO_ENCODER] if version.tags["key"].endswith(WITHOUT_ENCODER) else []
+    went_without = version.tags["key"].endswith(WITHOUT_ENCODER) and bundle.method != DEFAULT
+    notes = [NO_ENCODER] if went_without else []
     return LoadedModel(bundle, digest_of(version.run_id, code_version(CODE)), notes)
 
 
@@ -76,14 +77,13 @@ def retrain(
     for method in methods:
         classifier_class(method)
     labelled = training_set(home)
-    data_digest = digest_of(*labelled)
+    # A field that is given as null teaches something, and one that is not given does not.
+    data_digest = digest_of(*(labels.model_dump_json(exclude_unset=True) for labels in labelled))
     key, champion = digest_of(data_digest, settings, code_version(CODE)), registry.champion(MODEL)
     is_trial, default = bool(methods) or options != settings, DEFAULT
     if (is_trial or not champion or champion.tags["key"] != key) and not has_encoder(settings):
-        key, default = (
-            f"{key}-{WITHOUT_ENCODER}",
-            WITHOUT_ENCODER,
-        )  # So that it is trained anew once it loads.
+        # A key of its own, so that the model is trained anew once the encoder loads.
+        key, default = f"{key}-{WITHOUT_ENCODER}", WITHOUT_ENCODER
     if champion and champion.tags["key"] == key and not is_trial:
         log.info("Nothing has changed since %s version %s", MODEL, champion.version)
         return champion
@@ -91,10 +91,8 @@ def retrain(
     entries = [Entry(BASELINE, BASELINE, settings)]
     if champion and champion.tags["method"] in METHODS and champion.tags["trial"] != "weekly":
         entries.append(registry.champion_entry(champion, settings, ["diseases"]))
-    entries += [
-        Entry(default, default, settings),
-        *(named_entry(m, options, settings) for m in methods or [default]),
-    ]
+    tried = methods or [default if options.encoder == settings.encoder else DEFAULT]
+    entries += [Entry(default, default, settings), *(named_entry(m, options, settings) for m in tried)]
     entries = list({entry.name: entry for entry in entries}.values())
     names = sorted({entry.name for entry in entries} - {BASELINE, default})
     asked = Retrain(MODEL, clock.now().date(), key, data_digest, digest_of(*names) if names else "weekly")
