@@ -10,6 +10,10 @@ REACH = 10
 LONGEST_NGRAM = 6
 MODIFIERS = frozenset("STATUS NEW REPORT <disease> <syndrome> <adjective> human and or related".split())
 ASIDES = frozenset("have has had were was are is been being also now since so PERSON".split())
+TO_A_WHOLE = frozenset("of out to - – or /".split())
+OF_A_WHOLE = frozenset("the its their PART country ' s <number> <place>".split())
+FATES = frozenset({"DEATH", "HOSPITAL", "WELL"})
+NOUNS = KIND_CUES | {"PERSON"}
 
 
 def paper_features(sentence: Sentence) -> list[list[str]]:
@@ -52,6 +56,9 @@ def number_features(sentence: Sentence, cues: Sequence[str], at: int) -> list[st
     core = [word for word in right if word not in MODIFIERS]
     verb = [word for word in core if word not in ASIDES]
     before, after = nearest_kind(left), nearest_kind(right)
+    whole = [word for word in after_whole(right) if word not in MODIFIERS]
+    fate = next((word for word in until_number(right) if word in FATES), "")
+    token = sentence.tokens[at]
     phrases = {
         "form": number.form,
         "size": min(len(str(number.value)), 5) if number.value > 1 else f"is{number.value}",
@@ -80,6 +87,14 @@ def number_features(sentence: Sentence, cues: Sequence[str], at: int) -> list[st
         "head_any_before": f"{head_class(core[0])} {nearest_kind(cues[:at][::-1], True)}",
         "head_any_after": f"{head_class(core[0])} {nearest_kind(cues[at + 1 :], True)}",
         "head_form": f"{head_class(core[0])} {number.form}",
+        "noun": head_class(whole[0]),
+        "near_noun": next((word for word in until_number(whole[:3]) if word in NOUNS), ""),
+        "fate": fate,
+        "noun_fate": f"{head_class(whole[0])} {fate}",
+        "is_year": 1990 <= number.value <= 2050 and token.end - token.start == 4,
+        "touches": shape(sentence.text[max(token.start - 2, 0) : token.start]),
+        "touched": shape(sentence.text[token.end : token.end + 2]),
+        "one_of": f"{number.value == 1} {right[0] == 'of'} {head_class(whole[0])}",
     }
     return [
         *(f"{name}={value}" for name, value in phrases.items()),
@@ -87,6 +102,20 @@ def number_features(sentence: Sentence, cues: Sequence[str], at: int) -> list[st
         *{f"R={word}" for word in until_number(right)},
         *{f"S={word}" for word in cues if word in CLASSES or word[0] == "<"},
     ]
+
+
+def after_whole(cues: Sequence[str]) -> Sequence[str]:
+    """In "22 of the 27 states" and "5 to 10%" the noun comes after the second number."""
+    at = 0
+    while at < len(cues) - 3 and (cues[at] in TO_A_WHOLE or (at and cues[at] in OF_A_WHOLE)):
+        at += 1
+    return cues[at:]
+
+
+def shape(characters: str) -> str:
+    return "".join(
+        "9" if c.isdigit() else "A" if c.isupper() else "a" if c.isalpha() else c for c in characters
+    )
 
 
 def without_brackets(cues: Sequence[str]) -> Iterator[str]:

@@ -70,9 +70,10 @@ def main_label(example: Example) -> Event | None:
 
 
 def story_of(reading: Reading, tagger: CountTagger, sentences: Logistic) -> Story:
+    opening = reading.sentences[:MOST_SENTENCES]
     lines = [
-        Line(number, sentence, float(expit(occurrence_odds(sentences, sentence))), tagger.mentions(sentence))
-        for number, sentence in enumerate(reading.sentences[:MOST_SENTENCES])
+        Line(number, sentence, float(expit(occurrence_odds(sentences, sentence))), mentions)
+        for number, (sentence, mentions) in enumerate(zip(opening, tagger.mentions(opening), strict=True))
     ]
     return Story(reading, lines)
 

@@ -22,7 +22,10 @@ NOTHING = frozenset({"no", "none", "nobody"})
 SCALES = {"dozen": 12, "thousand": 10**3, "lakh": 10**5, "million": 10**6, "crore": 10**7, "billion": 10**9}
 FIRST_WORDS = CARDINALS | NOTHING | set(RANKS) | {"dozen"}
 DIGITS = re.compile(r"(\d[\d,.' ]{0,14}?)(?:[.,](\d\d?))?(st|nd|rd|th)?")
-LABELS = frozenset("week type level phase table figure grade stage clade serotype genotype # $ £ €".split())
+LABELS = frozenset(
+    """week type level phase table figure grade stage clade serotype serogroup genotype lineage category annex
+    article aged ages no # $ £ €""".split()
+)
 LONGEST_IN_WORDS = 12
 
 
@@ -39,7 +42,7 @@ class Number:
 def match_number(words: Sequence[str], start: int) -> tuple[int, Number] | None:
     """Return the end and the value of the number that begins at `start`."""
     word = words[start]
-    if word in NOTHING and list(words[start + 1 : start + 2]) != ["."]:
+    if word in NOTHING and not re.match(r"[.\d]", "".join(words[start + 1 : start + 2])):
         return start + 1 + (list(words[start : start + 2]) == ["no", "one"]), Number(0, "nothing")
     if word in RANKS:
         return start + 1, Number(RANKS[word], "ordinal")
@@ -63,7 +66,7 @@ def is_label(words: Sequence[str], at: int) -> bool:
     """Week 12, case no. 3 and $40 count nothing."""
     before = ["", "", *words[max(at - 2, 0) : at]]
     names_it = before[-1] in LABELS and before[-2] not in ("this", "last", "past", "a", "the", "per")
-    return names_it or (before[-1] == "." and before[-2] in ("no", "n", "nos", "fig"))
+    return names_it or " ".join(before[-2:]) in ("no .", "n .", "nos .", "fig .", "age of")
 
 
 def match_spelt(words: Sequence[str], start: int) -> tuple[int, Number] | None:
@@ -84,7 +87,7 @@ def match_spelt(words: Sequence[str], start: int) -> tuple[int, Number] | None:
                 return end + 1, Number(value * SCALES[following], "words")
             if value >= 20 and value % 10 == 0 and RANKS.get(following, 10) < 10:
                 return end + 1, Number(value + RANKS[following], "ordinal")
-            return end, Number(value, "words")
+            return end, Number(value, "other" if is_label(words, start) else "words")
     return None
 
 

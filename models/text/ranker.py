@@ -6,34 +6,22 @@ candidates may be right, as when a total is stated twice, and then the model may
 
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
-from functools import cached_property
 from typing import Generic, NamedTuple, Self, TypeVar
 
-import lightgbm
 import numpy as np
 from pydantic import BaseModel
 from scipy.optimize import minimize
 from scipy.special import softmax
 
 from models.text.linear import Features, as_matrix, common_features
+from models.text.trees import Trees
 
 Answer = TypeVar("Answer", bound=Hashable)
 
 PENALTY = 1.0
 FEWEST_FOR_TREES = 400
-TREES = 150
-BOOSTING = {
-    "learning_rate": 0.06,
-    "num_leaves": 12,
-    "min_data_in_leaf": 15,
-    "feature_fraction": 0.3,
-    "lambda_l2": 3,
-    "max_bin": 31,
-    "num_threads": 1,
-    "deterministic": True,
-    "force_col_wise": True,
-    "verbose": -1,
-}
+ROUNDS = 150
+BOOSTING = {"learning_rate": 0.06, "min_data_in_leaf": 15, "lambda_l2": 3}
 
 
 class Option(NamedTuple, Generic[Answer]):
@@ -51,8 +39,7 @@ class Question(NamedTuple):
 
 class Ranker(BaseModel):
     weights: dict[str, float]
-    tree_features: list[str] = []
-    trees: str = ""
+    trees: Trees | None = None
 
     @classmethod
     def fit(cls, questions: Sequence[Question], prior: Features) -> Self:
@@ -75,16 +62,8 @@ class Ranker(BaseModel):
         linear = dict(prior) | dict(zip(columns, weights.round(5).tolist(), strict=True))
         if len(questions) < FEWEST_FOR_TREES:
             return cls(weights=linear)
-        frequent = common_features(rows, 30)
         settings = BOOSTING | {"objective": lambda scores, _: choices.loss(scores)[1:]}
-        booster = lightgbm.train(
-            settings, lightgbm.Dataset(as_matrix(rows, frequent), params=BOOSTING), TREES
-        )
-        return cls(weights=linear, tree_features=list(frequent), trees=booster.model_to_string())
-
-    @cached_property
-    def booster(self) -> tuple[lightgbm.Booster, dict[str, int]]:
-        return lightgbm.Booster(model_str=self.trees), {name: n for n, name in enumerate(self.tree_features)}
+        return cls(weights=linear, trees=Trees.fit(rows, None, settings, ROUNDS))
 
     def choose(self, options: Sequence[Option[Answer]]) -> Option[Answer]:
         """Return the best option for the answer whose options are together the likeliest."""
@@ -95,8 +74,7 @@ class Ranker(BaseModel):
             [sum(self.weights.get(name, 0) * value for name, value in row.items()) for row in rows]
         )
         if self.trees:
-            booster, columns = self.booster
-            chances += softmax(booster.predict(as_matrix(rows, columns), num_threads=1))
+            chances += softmax(self.trees.predict(rows))
         by_answer: dict[Answer, float] = defaultdict(float)
         for option, chance in zip(options, chances, strict=True):
             by_answer[option.answer] += chance

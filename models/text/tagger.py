@@ -1,28 +1,40 @@
 """The count recogniser: a CRF with IOB tags finds cases, deaths and hospitalisations in a sentence.
 
-A second model says whether each is cumulative, new, a part of a total, or background.
+Boosted trees give a second opinion on each number, and a third model says whether each is cumulative,
+new, a part of a total, or background.
 """
 
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
+import numpy as np
 import pycrfsuite
+from pydantic import BaseModel
 
 from models.text.classifier import Example
-from models.text.count_features import FEATURES, number_features
-from models.text.cues import cue
+from models.text.count_features import FEATURES
 from models.text.documents import KINDS, Basis, Count, Kind
 from models.text.linear import Logistic, present
 from models.text.numbers import Number
 from models.text.reading import Sentence
 from models.text.sentences import is_english
+from models.text.trees import Trees
 
-TRAINING = {"c1": 0.02, "c2": 0.3, "max_iterations": 60}
+TRAINING = {"c1": 0.2, "c2": 0.3, "max_iterations": 50}
+BOOSTING = {
+    "objective": "multiclass",
+    "num_class": len(KINDS) + 1,
+    "learning_rate": 0.1,
+    "min_data_in_leaf": 5,
+}
+ROUNDS = 160
+TREES_SHARE = 0.7
 # The best F1 comes from accepting a count at somewhat less than even odds.
-ACCEPT = 0.42
+ACCEPT = 0.45
+UNLIKELY = 0.01
 
 
 @dataclass(frozen=True)
@@ -52,9 +64,16 @@ class Mention:
         return Count(kind=self.kind, value=self.number.value, start=start, end=end, basis=self.basis)
 
 
+class NumberModels(BaseModel):
+    """`kinds` is a second opinion beside the CRF's, which the paper's features go without."""
+
+    kinds: Trees | None
+    bases: Logistic
+
+
 class CountTagger:
-    def __init__(self, features: str, crf: bytes, bases: Logistic) -> None:
-        self.features, self.crf, self.bases = features, crf, bases
+    def __init__(self, features: str, crf: bytes, numbers: NumberModels) -> None:
+        self.features, self.crf, self.numbers = features, crf, numbers
         self.tagger = pycrfsuite.Tagger()
         self.tagger.open_inmemory(self.crf)  # It does not copy them, so `crf` must outlive it.
         self.known = set(self.tagger.labels())
@@ -62,54 +81,75 @@ class CountTagger:
     @classmethod
     def fit(cls, examples: Sequence[Example], features: str) -> Self:
         trainer = pycrfsuite.Trainer(params=TRAINING, verbose=False)
-        rows: list[dict[str, float]] = []
-        bases: list[str] = []
+        rows, kinds, basis_rows, bases = [], [], [], []
         for example in examples:
             for sentence, counts in placed_counts(example):
-                trainer.append(FEATURES[features](sentence), iob_tags(sentence, counts))
-                stated = {at: count.basis for at, count in counts.items() if count.basis}
-                rows += [basis_features(sentence, at) for at in stated]
-                bases += stated.values()
+                seen = FEATURES[features](sentence)
+                trainer.append(seen, iob_tags(sentence, counts))
+                for at, _ in candidates(sentence):
+                    count = counts.get(at)
+                    rows.append(present(seen[at]))
+                    kinds.append(KINDS.index(count.kind) if count else len(KINDS))
+                    if count and count.basis:
+                        basis_rows.append(basis_features(sentence, at, seen[at]))
+                        bases.append(count.basis)
+        numbers = NumberModels(
+            kinds=None if features == "paper" else Trees.fit(rows, kinds, BOOSTING, ROUNDS),
+            bases=Logistic.fit(basis_rows, bases, c=0.5),
+        )
         with tempfile.TemporaryDirectory() as scratch:
             trainer.train(f"{scratch}/crf")
-            return cls(features, Path(scratch, "crf").read_bytes(), Logistic.fit(rows, bases, c=0.5))
+            return cls(features, Path(scratch, "crf").read_bytes(), numbers)
 
-    def mentions(self, sentence: Sentence) -> list[Mention]:
-        """Return every number that might be a count."""
-        numbers = [(at, number) for at, number in sentence.find(Number) if number.form != "other"]
-        if not numbers:
-            return []
-        tags = [*self.tagger.tag(FEATURES[self.features](sentence)), "O"]
-        found = []
-        for at, number in numbers:
-            kinds = {k: self.tagger.marginal(f"B-{k}", at) if f"B-{k}" in self.known else 0.0 for k in KINDS}
-            if sum(kinds.values()) < 0.01 and number.form != "ordinal":
-                continue
-            last = next(end for end in range(at, len(tags)) if tags[end + 1][0] != "I")
-            bases: dict = self.bases.chances(basis_features(sentence, at))
-            found.append(Mention(sentence, at, sentence.tokens[last].end, number, kinds, bases))
+    def mentions(self, sentences: Sequence[Sentence]) -> list[list[Mention]]:
+        """Return, for each sentence, every number that might be a count."""
+        tagged = [(line, *each) for line, sentence in enumerate(sentences) for each in self.tag(sentence)]
+        chances = np.array([own for *_, own in tagged])
+        if tagged and self.numbers.kinds:
+            second = self.numbers.kinds.predict([present(seen) for *_, seen, _ in tagged])[:, : len(KINDS)]
+            chances += TREES_SHARE * (second - chances)
+        found: list[list[Mention]] = [[] for _ in sentences]
+        for (line, at, end, number, seen, _), own in zip(tagged, chances.tolist(), strict=True):
+            if sum(own) >= UNLIKELY or number.form == "ordinal":
+                bases: dict = self.numbers.bases.chances(basis_features(sentences[line], at, seen))
+                kinds = dict(zip(KINDS, own, strict=True))
+                found[line].append(Mention(sentences[line], at, end, number, kinds, bases))
         return found
 
-    def counts(self, sentences: Iterable[Sentence]) -> list[Count]:
-        return [found.as_count() for sentence in sentences for found in self.mentions(sentence) if found.kind]
+    def tag(self, sentence: Sentence) -> Iterator[tuple[int, int, Number, list[str], list[float]]]:
+        """Yield each number's token, its phrase's end, itself, its features and the CRF's chances."""
+        if not (numbers := candidates(sentence)):
+            return
+        seen = FEATURES[self.features](sentence)
+        tags = [*self.tagger.tag(seen), "O"]
+        for at, number in numbers:
+            chances = [self.tagger.marginal(f"B-{k}", at) if f"B-{k}" in self.known else 0.0 for k in KINDS]
+            last = next(end for end in range(at, len(tags)) if tags[end + 1][0] != "I")
+            yield at, sentence.tokens[last].end, number, seen[at], chances
+
+    def counts(self, sentences: Sequence[Sentence]) -> list[Count]:
+        return [found.as_count() for own in self.mentions(sentences) for found in own if found.kind]
 
     def save(self, folder: Path) -> None:
         (folder / f"{self.features}.crfsuite").write_bytes(self.crf)
-        (folder / "bases.json").write_text(self.bases.model_dump_json(), encoding="utf-8")
+        (folder / "numbers.json").write_text(self.numbers.model_dump_json(), encoding="utf-8")
 
     @classmethod
     def read(cls, folder: Path) -> Self:
         crf = next(folder.glob("*.crfsuite"))
-        return cls(
-            crf.stem, crf.read_bytes(), Logistic.model_validate_json((folder / "bases.json").read_bytes())
-        )
+        numbers = NumberModels.model_validate_json((folder / "numbers.json").read_bytes())
+        return cls(crf.stem, crf.read_bytes(), numbers)
 
 
-def basis_features(sentence: Sentence, at: int) -> dict[str, float]:
+def candidates(sentence: Sentence) -> list[tuple[int, Number]]:
+    return [(at, number) for at, number in sentence.find(Number) if number.form != "other"]
+
+
+def basis_features(sentence: Sentence, at: int, seen: Sequence[str]) -> dict[str, float]:
     words = sentence.words
     return present(
         [
-            *number_features(sentence, [cue(word) for word in words], at),
+            *seen,
             *(f"earlier={word}" for word in words[max(at - 25, 0) : at]),
             *(f"later={word}" for word in words[at + 1 : at + 25]),
             f"numbers_before={min(words[:at].count('<number>'), 3)}",
