@@ -90,6 +90,7 @@ def number_features(sentence: Sentence, cues: Sequence[str], at: int) -> list[st
         "noun": head_class(whole[0]),
         "near_noun": next((word for word in until_number(whole[:3]) if word in NOUNS), ""),
         "fate": fate,
+        "predicate": next((word for word in verb if word != "CASE"), ""),
         "noun_fate": f"{head_class(whole[0])} {fate}",
         "is_year": 1990 <= number.value <= 2050 and token.end - token.start == 4,
         "touches": shape(sentence.text[max(token.start - 2, 0) : token.start]),

@@ -8,7 +8,7 @@ from typing import Any
 from models.text.dates import When
 from models.text.documents import KINDS, Event, Kind
 from models.text.fields import Fields
-from models.text.gazetteer import Place, gazetteer
+from models.text.gazetteer import Place, PlaceName, gazetteer
 from models.text.story import Line, Story
 from models.text.totals import Stated
 from models.text.vocabulary import Disease, Vocabulary
@@ -55,17 +55,19 @@ def other_events(story: Story, main: Event, vocabulary: Vocabulary) -> Iterator[
     seen = {(main.disease, main.country)}
     for line in story.lines:
         counts = [m for m in line.mentions if m.kind and m.basis in ("cumulative", "new") and m.number.value]
+        counts = [m for m in counts if max(m.kinds.values()) > SURE]
         if line.occurs < SURE or not counts or line.is_worldwide or len(line.countries) > 1:
             continue
-        named = {d.name for _, d in line.sentence.find(Disease) if d.group != "syndromes"}
-        named -= {name for name in named if main.disease in vocabulary.narrower.get(name, ())}
+        named = line.diseases - (vocabulary.family(main.disease) if main.disease else set())
         disease, country = next(iter(named), main.disease), next(iter(line.countries), main.country)
         if (
             len(named) > 1
             or (disease, country) in seen
             or country is None
-            or "from" in words_before_places(line)
+            or "samples" in line.sentence.words
         ):
+            continue
+        if country != main.country and not is_set_abroad(line, main.country):
             continue
         seen.add((disease, country))
         stated: dict[str, Any] = {}
@@ -75,10 +77,15 @@ def other_events(story: Story, main: Event, vocabulary: Vocabulary) -> Iterator[
         yield event_at(story, line, disease, gazetteer().countries[country], **stated)
 
 
-def words_before_places(line: Line) -> set[str]:
-    """ "Imported from India" does not put the case in India."""
-    words = line.sentence.words
-    return {words[at - 1] for at, word in enumerate(words) if word == "<place>" and at}
+def is_set_abroad(line: Line, home: str | None) -> bool:
+    """ "Imported from India" does not put the case in India, nor does a sentence on a province at home."""
+    names = line.sentence.find(PlaceName)
+    return not any(
+        line.sentence.word(at - 1) in ("from", "with", "to")
+        if name.kind == "country"
+        else any(place.country == home for place in name.places)
+        for at, name in names
+    )
 
 
 def event_at(story: Story, line: Line, disease: str | None, where: Place | None, **fields: Any) -> Event:

@@ -26,7 +26,14 @@ PRIOR = {
     "sum:is_disjoint": 5.0,
     "is_summed": -3.0,
     "exceeds_cases": -3.0,
+    "since_long_ago": -3.0,
+    "one_of_many_countries": -3.0,
+    "one:a_case": 2.0,
+    "in_evidence": 1.5,
+    "only_of_a_laboratory": -4.0,
+    "as=country": 1.0,
 }
+FEW = 3  # A number this small may well recur with another meaning.
 Chooser = Callable[[str, Sequence[Option]], Option]
 
 
@@ -44,10 +51,12 @@ def settle(story: Story, vocabulary: Vocabulary, choose: Chooser) -> Fields:
     disease = choose("disease", disease_options(story, vocabulary)).answer
     host = choose("host", host_options(story, disease)).answer
     country = choose("country", country_options(story)).answer
+    is_named = any(disease in line.diseases for line in story.lines)
+    names = vocabulary.family(disease) if disease and is_named else set()
     totals: dict[Kind, Option] = {}
     for kind in KINDS:
-        totals[kind] = choose(kind, total_options(story, kind, Known(country, totals.get("cases"))))
-    evidence = supporting_line(story, disease, totals.values())
+        totals[kind] = choose(kind, total_options(story, kind, Known(names, country, totals.get("cases"))))
+    evidence = supporting_line(story, disease, [totals["cases"], totals["deaths"]])
     place = choose("place", place_options(story, country, evidence)).source
     return Fields(disease, host, country, place if isinstance(place, Place) else None, totals, evidence)
 
@@ -56,7 +65,12 @@ def supporting_line(story: Story, disease: str | None, totals: Iterable[Option])
     """The sentence with the total, else the one that most plainly reports the disease."""
     for total in totals:
         if isinstance(total.source, Stated) and total.answer and not total.source.line.is_worldwide:
-            return total.source.line
+            chosen = total.source.mention
+            same = [
+                (line, m) for line, m in story.mentions if m.number == chosen.number and m.kind == chosen.kind
+            ]
+            plain = (line for line, m in same if m.basis == "cumulative" and line.occurs > 0.5)
+            return next(plain, total.source.line) if chosen.number.value > FEW else total.source.line
     naming = {line.number for line, _, named in story.find(Disease) if named.name == disease}
     return max(
         story.lines, key=lambda line: (line.occurs + 0.3 * (line.number in naming)) * 0.97**line.number

@@ -66,6 +66,7 @@ def is_label(words: Sequence[str], at: int) -> bool:
     """Week 12, case no. 3 and $40 count nothing."""
     before = ["", "", *words[max(at - 2, 0) : at]]
     names_it = before[-1] in LABELS and before[-2] not in ("this", "last", "past", "a", "the", "per")
+    names_it |= before[-1] in ("case", "patient") and list(words[at + 1 : at + 2]) == [":"]
     return names_it or " ".join(before[-2:]) in ("no .", "n .", "nos .", "fig .", "age of")
 
 

@@ -21,6 +21,7 @@ Wanted = TypeVar("Wanted", Number, When, Disease, PlaceName)
 LONGEST_SENTENCE = 200
 BEFORE_A_PLACE = frozenset("in at from near of to and around across outside between , ( - – — : ; /".split())
 AFTER_A_PLACE = UNIT_WORDS | set("city town village area health hospital , : ( - – — ' has reports".split())
+IN_A_NAME = re.compile(r"[A-Z]-|[A-Za-z]/")
 STARTS_NUMBER_OR_DATE = numbers.FIRST_WORDS | dates.FIRST_WORDS
 
 
@@ -90,6 +91,8 @@ class Reader:
         origin, start = matches[0].start(), 0
         while start < len(words):
             end, entity = self.match(words, written, start, published) or (start + 1, None)
+            if isinstance(entity, Number) and is_in_a_name(matches[start]):
+                entity = Number(entity.value, "other")
             word = words[start] if entity is None else word_for(entity, published)
             yield Token(word, matches[start].start() - origin, matches[end - 1].end() - origin, entity)
             start = end
@@ -107,6 +110,11 @@ class Reader:
         if place and place[1] is NOWHERE:
             return place[0], None
         return place if place and is_used_as_place(place[1], words, written, start, place[0]) else None
+
+
+def is_in_a_name(number: re.Match[str]) -> bool:
+    """As in DENV-3 and A/Texas/37."""
+    return bool(IN_A_NAME.fullmatch(number.string, max(number.start() - 2, 0), number.start()))
 
 
 def is_used_as_place(

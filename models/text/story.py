@@ -9,6 +9,7 @@ from models.text.cues import cue
 from models.text.gazetteer import PlaceName
 from models.text.reading import Reading, Sentence, Wanted
 from models.text.tagger import Mention
+from models.text.vocabulary import Disease
 
 # A report gives its event well within this, and the choices below would otherwise grow with its length.
 MOST_SENTENCES = 300
@@ -32,6 +33,11 @@ class Line:
         """Those that it names outright."""
         names = (name for _, name in self.sentence.find(PlaceName) if name.kind == "country")
         return frozenset(place.country for name in names for place in name.places)
+
+    @cached_property
+    def diseases(self) -> frozenset[str]:
+        """Those that it names, apart from syndromes."""
+        return frozenset(named.name for _, named in self.sentence.find(Disease) if named.group != "syndromes")
 
     @cached_property
     def is_worldwide(self) -> bool:

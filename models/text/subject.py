@@ -1,18 +1,34 @@
 """The candidates for what an event is about: its disease, its host, its country and its place."""
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from models.text.cues import CLASSES, cue
-from models.text.gazetteer import UNIT_WORDS, Place, PlaceName
+from models.text.gazetteer import UNIT_WORDS, Place, PlaceName, is_plain_words
 from models.text.linear import present
+from models.text.numbers import Number
 from models.text.ranker import Option
+from models.text.reading import Sentence
 from models.text.story import Line, Story
 from models.text.vocabulary import Disease, Vocabulary
 
 MOST_DESCRIBED = 8
+LEAD = 5
+LABORATORY = frozenset("laboratory laboratories lab institute institut sequencing headquarters".split())
+AREAS = {
+    "provinces": 3,
+    "states": 3,
+    "regions": 3,
+    "governorates": 3,
+    "counties": 10,
+    "zones": 10,
+    "districts": 15,
+}
+NATIONWIDE = re.compile(r"nationwide|countrywide|nationally|(across|throughout) the country")
 
 
 class Sighting(NamedTuple):
@@ -111,6 +127,8 @@ def country_options(story: Story) -> list[Option[str | None]]:
     for line, at, name in story.find(PlaceName):
         for country, chance in country_chances(name, line.sentence.word(at + 1) in UNIT_WORDS).items():
             place = next(place for place in name.places if place.country == country)
+            if line.countries and country not in line.countries and is_plain_words(place.name):
+                continue  # Not only Sri Lanka has a "North Central region".
             sightings[country].append(Sighting(line, at, chance * (0.5 if name.kind == "local" else 1)))
             kinds[country].append(name.kind if place.precision == "country" else "local")
             if place.precision != "country":
@@ -128,13 +146,16 @@ def country_options(story: Story) -> list[Option[str | None]]:
         options.append(Option(country, features))
     opening = [line for line in story.lines if line.mentions][:1] + list(story.lines[:2])
     is_wide = named > 2 and any(line.is_worldwide or "countries" in line.sentence.words for line in opening)
-    if is_wide or named > 5 or not named:
+    # A long report on one country names many others in its background.
+    lead = takewhile(lambda line: not line.is_worldwide, story.lines[:LEAD])
+    is_on_one = len({country for line in lead for country in line.countries}) == 1
+    if not is_on_one and (is_wide or named > 5 or not named):
         cues = {"wide": is_wide, "log_named": math.log1p(named), "unnamed": not named, "many": named > 5}
         options.append(Option(None, {f"none:{name}": value for name, value in cues.items()}))
     return options
 
 
-def place_options(story: Story, country: str | None, evidence: Line | None) -> list[Option[str | None]]:
+def place_options(story: Story, country: str | None, evidence: Line) -> list[Option[str | None]]:
     """Each option's source is its Place. Of namesakes, one in a region that the report names comes first."""
     names = [(line, at, name) for line, at, name in story.find(PlaceName) if name.kind == "local"]
     regions = {p.region for *_, name in names for p in name.places if p.precision == "region"}
@@ -149,15 +170,30 @@ def place_options(story: Story, country: str | None, evidence: Line | None) -> l
     options: list[Option[str | None]] = [
         Option(None, {"none": 1, "none:log_places": math.log1p(len(places))})
     ]
+    if is_widespread(evidence.sentence):
+        return options
     for label, place in places.items():
         features = sighting_features(sightings[label], sightings) | {
             place.precision: 1,
             "in_evidence": any(sighting.line is evidence for sighting in sightings[label]),
+            "only_of_a_laboratory": all(
+                LABORATORY.intersection(line.sentence.words[max(at - 12, 0) : at + 2])
+                for line, at, _ in sightings[label]
+            ),
             "in_named_region": place.region in regions and place.precision == "town",
             "log_population": math.log1p(place.population) / 10,
         }
         options.append(Option(label, features, place))
     return options
+
+
+def is_widespread(sentence: Sentence) -> bool:
+    """A total for the whole country, or for many of its areas, belongs to no one of them."""
+    return bool(NATIONWIDE.search(" ".join(sentence.words))) or any(
+        number.value >= AREAS.get(word, math.inf)
+        for at, number in sentence.find(Number)
+        for word in takewhile("<number>".__ne__, sentence.words[at + 1 : at + 4])
+    )
 
 
 def is_meant(place: Place, wanted: str, namesakes: Sequence[Place]) -> bool:

@@ -1,11 +1,13 @@
 """The candidates for an event's total of cases, deaths or people in hospital."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import combinations
+from itertools import combinations, pairwise
 from typing import NamedTuple
 
+from models.text.count_features import MODIFIERS
 from models.text.cues import CLASSES, cue
 from models.text.documents import Kind
 from models.text.linear import present
@@ -20,6 +22,8 @@ NATIONAL = frozenset("national nationwide nationally countrywide country all ove
 MOST_STATED = 60
 MOST_PARTS = 6
 UNLIKELY = 0.03
+SURE = 0.8
+A_CASE = re.compile(r"\ban? (single |fatal |imported )?case (of|in|was|has)\b")
 
 
 class Stated(NamedTuple):
@@ -30,13 +34,22 @@ class Stated(NamedTuple):
 class Known(NamedTuple):
     """What was settled before this total is chosen."""
 
+    diseases: set[str]
     country: str | None
     cases: Option | None = None
+
+    def rules_out(self, line: Line) -> bool:
+        """Whether the line is on another disease, or on the world where the cases were a country's."""
+        cases = self.cases.source if self.cases else None
+        is_local = isinstance(cases, Stated) and not cases.line.is_worldwide and self.country is not None
+        is_other = bool(self.diseases and line.diseases) and self.diseases.isdisjoint(line.diseases)
+        return is_other or (is_local and line.is_worldwide)
 
 
 def total_options(story: Story, kind: Kind, known: Known) -> list[Option[int | None]]:
     """No total, one person who is described but not counted, each stated number, and sums of them."""
     stated = [Stated(line, mention) for line, mention in story.mentions if may_be(mention, kind)]
+    stated = [source for source in stated if not known.rules_out(source.line)]
     stated = sorted(stated, key=lambda s: -s.mention.kinds[kind])[:MOST_STATED]
     stated.sort(key=lambda s: (s.line.number, s.mention.at))
     likely = [s for s in stated if s.mention.kind == kind]
@@ -56,6 +69,10 @@ def total_options(story: Story, kind: Kind, known: Known) -> list[Option[int | N
     for how, parts in sums:
         features = sum_features(how, parts, values) | against_cases(total(parts), parts[0], known)
         options.append(Option(total(parts), features, parts[0]))
+    if kind == "cases" and (overview["best_total"] > SURE or overview["a_case"]):
+        return [option for option in options if option.answer]  # Labels often leave out a stated total.
+    if kind == "hospitalised" and not (known.cases and known.cases.answer == 1):
+        del options[1]
     return options
 
 
@@ -63,7 +80,8 @@ def may_be(mention: Mention, kind: Kind) -> bool:
     """In "the 13th case" the ordinal is no count, but it gives the total."""
     if mention.number.form == "ordinal":
         return KIND_CUE[kind] in map(cue, mention.sentence.words[mention.at : mention.at + 8])
-    return mention.kinds[kind] > UNLIKELY
+    # Few labels give people in hospital, so there the tagger is not second-guessed.
+    return mention.kind == kind if kind == "hospitalised" else mention.kinds[kind] > UNLIKELY
 
 
 def log_odds(chance: float) -> float:
@@ -82,6 +100,7 @@ def overview_features(story: Story, kind: Kind, likely: Sequence[Stated], known:
         "best_count": max((m.kinds[kind] for m in current), default=0),
         "log_largest": math.log1p(max((m.number.value for m in current), default=0)) / 4,
         "one_person": math.log1p(sum(word in ONE_PERSON for word in words)),
+        "a_case": any(tells_of_a_case(line, kind) for line in story.lines[:4]),
         "year_old": min(words.count("old"), 3),
         "kind_lines": math.log1p(len(own)),
         "kind_occurs": max((line.occurs for line in own), default=0),
@@ -92,6 +111,13 @@ def overview_features(story: Story, kind: Kind, likely: Sequence[Stated], known:
         **dict.fromkeys((f"opens={word}" for word in opening), 0.3),
         **dict.fromkeys((f"has={word}" for word in words if cue(word) in ("DEATH", "HOSPITAL", "CASE")), 0.5),
     }
+
+
+def tells_of_a_case(line: Line, kind: Kind) -> bool:
+    """As in "a laboratory-confirmed human case of plague"."""
+    words = " ".join(word for word in line.sentence.words if cue(word) not in MODIFIERS)
+    found = A_CASE.search(words) if line.occurs > 0.5 else None
+    return found is not None and (kind == "cases" or (kind == "deaths" and "fatal" in found[0]))
 
 
 def mention_features(source: Stated, kind: Kind, known: Known) -> dict[str, float]:
@@ -107,6 +133,7 @@ def mention_features(source: Stated, kind: Kind, known: Known) -> dict[str, floa
         "log_value": math.log1p(mention.number.value) / 4,
         "names_locality": line.names_locality,
         "national": bool(NATIONAL.intersection(words)),
+        "since_long_ago": ("since", "<old>") in pairwise(words) and not line.is_worldwide,
         "is_title": sentence.start is None,
         "names_country": known.country in line.countries,
         "is_elsewhere": is_elsewhere and known.country is not None,

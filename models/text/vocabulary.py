@@ -54,6 +54,11 @@ class Vocabulary:
             return self.match(words[: end - 1], written, start)
         return end, disease
 
+    def family(self, name: str) -> set[str]:
+        """The disease with its broader and narrower names, any of which a report may use for it."""
+        broader = {general for general, narrower in self.narrower.items() if name in narrower}
+        return {name, *broader, *self.narrower.get(name, ())}
+
     def resolve(self, name: str) -> Disease | None:
         """Return the first disease in a label."""
         written = [match[0] for match in WORD.finditer(name)]

@@ -14,7 +14,8 @@ UNSPACED = r"\u3040-\u30ff\u3400-\u9fff"
 # A hyphen inside a word is passed over, so that "laboratory-confirmed" and "COVID 19" need no variants.
 WORD = re.compile(
     rf"""
-    \d{{4}}[-/]\d\d?[-/]\d\d?(?!\d) | \d\d?[-/.]\d\d?[-/.]\d{{4}}(?!\d)
+    https?://\S+
+    | \d{{4}}[-/]\d\d?[-/]\d\d?(?!\d) | \d\d?[-/.]\d\d?[-/.]\d{{4}}(?!\d)
     | \d\d?:\d\d(?!\d)
     | (?<![\d.,])\d\d?(?:,\d\d)+,\d{{3}}(?!\d)
     | (?<![\d.,])[1-9]\d{{0,2}}([,.'’\ \u00a0\u2009\u202f])\d{{3}}(?:\1\d{{3}})*(?!\d|[-.,]\d|th\b)

@@ -81,6 +81,7 @@ def test_an_update_gives_what_where_when_and_how_many(extract):
             "Twenty-two people were hospitalized and no deaths occurred.",
             [("hospitalised", 22), ("deaths", 0)],
         ),
+        ("Of the 90 DENV-3 cases in 22 of the 27 states, 11 cases died.", [("cases", 90), ("deaths", 11)]),
         ("The 45-year-old's 30 contacts got 60 doses, and 5,000 hens were culled on 3 farms.", []),
     ],
 )
@@ -99,6 +100,32 @@ def test_one_patient_is_one_case(extract):
     text = "A 34-year-old man in Kerala tested positive for Nipah virus on Sunday, officials said."
     event = extract(text).events[0]
     assert (event.cases, event.deaths, event.country, event.precision) == (1, None, "IND", "region")
+
+
+def test_the_figures_of_another_disease_are_not_the_totals(extract):
+    text = (
+        "Togo has notified a confirmed case of yellow fever. The yellow fever patient had no vaccination. "
+        "As of 1 March, a total of 452 cases of COVID-19 and 13 deaths have been reported in Togo."
+    )
+    main, other = extract(text).events
+    assert (main.disease, main.cases, main.deaths) == ("yellow fever", 1, None)
+    assert (other.disease, other.cases, other.deaths) == ("COVID-19", 452, 13)
+
+
+def test_a_national_total_is_not_pinned_to_one_place(extract):
+    text = "Nigeria has reported 211 Lassa fever cases in 14 states. Ondo has been hit hardest."
+    event = extract(text).events[0]
+    assert (event.country, event.place, event.precision) == ("NGA", None, "country")
+
+
+def test_a_neighbour_that_is_only_mentioned_has_no_event(extract):
+    text = (
+        "Pakistan has reported a total of 48,906 dengue cases. Khyber Pakhtunkhwa, a province on the border "
+        "with Afghanistan, has reported 10,223 cases. See https://example.org/cases/73031 for more."
+    )
+    found = extract(text)
+    assert [event.country for event in found.events] == ["PAK"]
+    assert [count.value for count in found.counts] == [48906, 10223]
 
 
 def test_animals_are_never_counted_as_people(extract):
