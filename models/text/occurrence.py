@@ -22,7 +22,7 @@ from models.text.vocabulary import Disease
 FOLDS = 4
 MOST_READ = 80
 SHORTEST = 20
-# Beyond these log odds from its words, the encoder did not change the verdict on a held-out document.
+# Beyond these log odds from its words, a document is not worth the encoder's time.
 SURELY_NOT, SURELY = -5.0, 3.5
 LEADING, STRONGEST, FOREIGN = 1, 2, 5
 
