@@ -31,6 +31,9 @@ PRIOR = {
     "one:a_case": 2.0,
     "in_evidence": 1.5,
     "only_of_a_laboratory": -4.0,
+    "of_a_laboratory": -2.0,
+    "travelled_to": -1.0,
+    "excluded": -2.0,
     "as=country": 1.0,
 }
 FEW = 3  # A number this small may well recur with another meaning.

@@ -24,6 +24,12 @@ UNIT_WORDS = frozenset(
     """province provinces region regions district districts county counties state states governorate
     prefecture department division municipality territory oblast krai zone""".split()
 )
+COMPASS = (
+    ("north", "northern", "nord"),
+    ("south", "southern", "sud"),
+    ("east", "eastern"),
+    ("west", "western"),
+)
 UNIT = re.compile(
     rf"^(provinc|d[eé]part|estado|r[eé]gi|state)\w* (of|del?) |\s({'|'.join(sorted(UNIT_WORDS))}|shi|city)$",
     re.I,
@@ -78,7 +84,8 @@ class Gazetteer:
         for place in sorted([*(town for town, _ in towns), *regions(towns)], key=lambda p: -p.population):
             words = words_of(place.name)
             if not WORDS.issuperset(words):
-                local[words].append(place)
+                for spelling in spellings(words) if place.precision == "region" else [words]:
+                    local[spelling].append(place)
             elif place.precision == "region":  # Rivers is a place only as Rivers State.
                 for unit in ("region", "province", "state", "county"):
                     local[*words, unit].append(place)
@@ -109,6 +116,12 @@ class Gazetteer:
 @cache
 def gazetteer() -> Gazetteer:
     return Gazetteer()
+
+
+def spellings(region: tuple[str, ...]) -> list[tuple[str, ...]]:
+    """Northern Darfur is also North Darfur, and Nord Kivu is North Kivu."""
+    firsts = next((point for point in COMPASS if region[0] in point), region[:1])
+    return [(first, *region[1:]) for first in firsts]
 
 
 def is_plain_words(name: str) -> bool:

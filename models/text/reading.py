@@ -124,7 +124,7 @@ def is_used_as_place(
     after = words[end] if end < len(words) else ""
     if name.kind != "local" or after in UNIT_WORDS or words[end - 1] in UNIT_WORDS:
         return True
-    if written[start].isupper() and start > 0 and not written[start - 1].isupper():
+    if written[end - 1].isupper() and start > 0 and not written[start - 1].isupper():
         return words[start] in ("nsw", "nyc")
     follows_name = start > 1 and written[start - 1].istitle() and words[start - 1] not in BEFORE_A_PLACE
     if name.places[0].population > 500_000:

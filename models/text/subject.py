@@ -28,6 +28,10 @@ AREAS = {
     "zones": 10,
     "districts": 15,
 }
+TRAVEL = frozenset(
+    "travel travelled traveled travelling traveling visited visiting returned returning imported trip".split()
+)
+EXCLUDED = frozenset("negative ruled excluded differential similar resembling".split())
 NATIONWIDE = re.compile(r"nationwide|countrywide|nationally|(across|throughout) the country")
 
 
@@ -37,6 +41,13 @@ class Sighting(NamedTuple):
     line: Line
     at: int
     weight: float = 1.0
+
+    def is_near(self, words: frozenset[str], before: int, after: int) -> bool:
+        return not words.isdisjoint(self.line.sentence.words[max(self.at - before, 0) : self.at + after + 1])
+
+
+def share_near(sightings: Sequence[Sighting], words: frozenset[str], before: int, after: int) -> float:
+    return sum(sighting.is_near(words, before, after) for sighting in sightings) / len(sightings)
 
 
 def sighting_features(
@@ -88,6 +99,7 @@ def disease_options(story: Story, vocabulary: Vocabulary) -> list[Option[str | N
     for name, own in sightings.items():
         features = sighting_features(own, sightings)
         features["is_syndrome"] = groups[name] == "syndromes"
+        features["excluded"] = share_near(own, EXCLUDED, 12, 4)
         features["has_narrower"] = any(other in sightings for other in vocabulary.narrower.get(name, ()))
         options.append(Option(name, features))
     return options or [Option(None, {})]
@@ -137,6 +149,8 @@ def country_options(story: Story) -> list[Option[str | None]]:
     options: list[Option[str | None]] = []
     for country, own in sightings.items():
         features = sighting_features(own, sightings) | present(f"as={kind}" for kind in kinds[country])
+        features["of_a_laboratory"] = share_near(own, LABORATORY, 12, 1)
+        features["travelled_to"] = share_near(own, TRAVEL, 4, 0)
         features["log_places"] = math.log1p(len(local[country]))
         features["named_with_places"] = bool(local[country]) and "country" in kinds[country]
         features["only_one_named"] = named == 1 and "country" in kinds[country]
@@ -150,7 +164,10 @@ def country_options(story: Story) -> list[Option[str | None]]:
     lead = takewhile(lambda line: not line.is_worldwide, story.lines[:LEAD])
     is_on_one = len({country for line in lead for country in line.countries}) == 1
     if not is_on_one and (is_wide or named > 5 or not named):
+        first = next((line for line in story.lines[:LEAD] if line.countries or line.is_worldwide), None)
         cues = {"wide": is_wide, "log_named": math.log1p(named), "unnamed": not named, "many": named > 5}
+        cues["opens_on_one"] = first is not None and len(first.countries) == 1 and not first.is_worldwide
+        cues["log_localities"] = math.log1p(max(map(len, local.values()), default=0))
         options.append(Option(None, {f"none:{name}": value for name, value in cues.items()}))
     return options
 
@@ -176,10 +193,7 @@ def place_options(story: Story, country: str | None, evidence: Line) -> list[Opt
         features = sighting_features(sightings[label], sightings) | {
             place.precision: 1,
             "in_evidence": any(sighting.line is evidence for sighting in sightings[label]),
-            "only_of_a_laboratory": all(
-                LABORATORY.intersection(line.sentence.words[max(at - 12, 0) : at + 2])
-                for line, at, _ in sightings[label]
-            ),
+            "only_of_a_laboratory": share_near(sightings[label], LABORATORY, 12, 1) == 1,
             "in_named_region": place.region in regions and place.precision == "town",
             "log_population": math.log1p(place.population) / 10,
         }
