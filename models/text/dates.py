@@ -42,6 +42,8 @@ class When:
             return "old" if self.date.year < 1990 else "dated"
         if self.date > published + LEEWAY:
             return "ahead"
+        if self.grain == "year" and not self.is_absolute and self.date.year < published.year:
+            return "old"  # "Last year" sets a figure apart even on 2 January.
         days = (published - self.date).days - DAYS_IN[self.grain]
         return "now" if days <= 30 else "old" if days > 300 or self.grain == "year" else "months"
 

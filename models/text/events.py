@@ -41,7 +41,8 @@ def stated_total(story: Story, fields: Fields, kind: Kind) -> int | None:
 def new_count(story: Story, fields: Fields, kind: Kind) -> int | None:
     for line, mention in story.mentions:
         is_here = not line.countries or fields.country in line.countries
-        if mention.kind == kind and mention.basis == "new" and is_here and not line.is_worldwide:
+        is_new = mention.basis == "new" and line.sentence.word(mention.at - 1) != "from"
+        if mention.kind == kind and is_new and is_here and not line.is_worldwide:
             return (
                 mention.number.value
                 if mention.number.value <= (fields.totals[kind].answer or 10**12)
@@ -74,7 +75,14 @@ def other_events(story: Story, main: Event, vocabulary: Vocabulary) -> Iterator[
         for mention in counts:
             field = f"new_{mention.kind}" if mention.basis == "new" else str(mention.kind)
             stated.setdefault(field, mention.number.value)
-        yield event_at(story, line, disease, gazetteer().countries[country], **stated)
+        yield event_at(story, line, disease, only_place(line, country), **stated)
+
+
+def only_place(line: Line, country: str) -> Place:
+    """The one town or region of the country that the line names, else the country."""
+    names = (name for _, name in line.sentence.find(PlaceName) if name.kind == "local")
+    inland = {next((place for place in name.places if place.country == country), None) for name in names}
+    return (inland.pop() if len(inland) == 1 else None) or gazetteer().countries[country]
 
 
 def is_set_abroad(line: Line, home: str | None) -> bool:
@@ -92,7 +100,7 @@ def event_at(story: Story, line: Line, disease: str | None, where: Place | None,
     subtypes = Counter(d.subtype for *_, d in story.find(Disease) if d.name == disease and d.subtype)
     if where is not None:
         fields |= {name: getattr(where, name) for name in ("country", "precision", "latitude", "longitude")}
-        fields["place"] = None if where.precision == "country" else where.name
+        fields["place"] = None if where.precision == "country" else where.label
     return Event(
         disease=disease,
         subtype=max(subtypes, key=lambda subtype: ("N" in subtype, subtypes[subtype]), default=None),

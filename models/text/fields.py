@@ -31,6 +31,8 @@ PRIOR = {
     "one:a_case": 2.0,
     "in_evidence": 1.5,
     "only_of_a_laboratory": -4.0,
+    "is_of_the_past": -3.0,
+    "is_an_increment": -2.0,
     "of_a_laboratory": -2.0,
     "travelled_to": -1.0,
     "excluded": -2.0,

@@ -62,6 +62,12 @@ class Place(NamedTuple):
     population: int
     region: str = ""
 
+    @property
+    def label(self) -> str:
+        """Free State is not called Free."""
+        is_cut_short = self.precision == "region" and short_name(self.region) == self.name
+        return self.region if is_cut_short and is_plain_words(self.name) else self.name
+
 
 class PlaceName(NamedTuple):
     """What a name may stand for, likeliest first."""

@@ -4,6 +4,7 @@
 doubtful document to a pretrained multilingual encoder, which is too slow to read them all.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Self
@@ -24,6 +25,7 @@ MOST_READ = 80
 SHORTEST = 20
 # Beyond these log odds from its words, a document is not worth the encoder's time.
 SURELY_NOT, SURELY = -5.0, 3.5
+DENIES = re.compile(r"negative|ruled? out|\bden(y|ies|ied)\b|false|(does|did) not have|no (case|<disease>)")
 LEADING, STRONGEST, FOREIGN = 1, 2, 5
 
 
@@ -44,6 +46,7 @@ class Evidence:
         self.sentences = [s for s in opening if len(s.text) >= SHORTEST and len(s.words) > 2] or list(opening)
         self.is_english = is_english(opening)
         self.odds = np.array([occurrence_odds(model, sentence) for sentence in self.sentences] or [-10.0])
+        self.denies = any(DENIES.search(" ".join(sentence.words)) for sentence in self.sentences[:2])
         # News puts its point first, and the longer a page is, the likelier some sentence is to mislead.
         self.discounted = self.odds - 0.7 * np.log1p(np.arange(len(self.odds)))
 
@@ -55,6 +58,7 @@ class Evidence:
             "best_three": ranked[:3].mean(),
             "lead": self.odds[:2].mean(),
             "mean": self.odds.mean(),
+            "denies": 3 * self.denies,
             "names_disease": bool(ill),
             "best_with_disease": max(max(ill, default=-4), -4),
         }
@@ -175,7 +179,7 @@ class EncoderClassifier(Stored):
         doubtful = [
             at
             for at, found in enumerate(evidence)
-            if found.sentences and (not found.is_english or SURELY_NOT < odds[at] < SURELY)
+            if found.sentences and (not found.is_english or found.denies or SURELY_NOT < odds[at] < SURELY)
         ]
         meant = self.meaning.features([evidence[at] for at in doubtful]) if doubtful else []
         for at, row in zip(doubtful, meant, strict=True):

@@ -140,10 +140,17 @@ def _best_fit(report: Report, candidates: list[Outbreak]) -> Outbreak | None:
         # A country's total is not that of any one among several clusters.
         national = (known for known in candidates if known.is_national)
         return next(national, candidates[0] if len(candidates) == 1 else None)
+    candidates = [known for known in candidates if known.points or not _is_a_fraction(report, known)]
     distances = [min((_km(point, p) for p in known.points), default=DISTANT_KM) for known in candidates]
     if not candidates or min(distances) > DISTANT_KM:
         return None
     return candidates[distances.index(min(distances))]
+
+
+def _is_a_fraction(report: Report, national: Outbreak) -> bool:
+    """A cluster would be lost from sight in a far larger national total."""
+    total = national.totals["cases"].value
+    return bool(report.cases and total) and report.cases < DEEPEST_REVISION * total
 
 
 def _point(report: Report) -> tuple[float, float] | None:

@@ -1,5 +1,6 @@
 """A reading with what the sentence models found in it, from which the event's fields are chosen."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,6 +12,7 @@ from models.text.reading import Reading, Sentence, Wanted
 from models.text.tagger import Mention
 from models.text.vocabulary import Disease
 
+NATIONWIDE = re.compile(r"nationwide|countrywide|nationally|(across|throughout) the country")
 # A report gives its event well within this, and the choices below would otherwise grow with its length.
 MOST_SENTENCES = 300
 
@@ -43,6 +45,10 @@ class Line:
     def is_worldwide(self) -> bool:
         """Whether it speaks of many countries together."""
         return "WORLD" in self.cues or ("<number>", "countries") in pairwise(self.sentence.words)
+
+    @cached_property
+    def is_nationwide(self) -> bool:
+        return bool(NATIONWIDE.search(" ".join(self.sentence.words)))
 
     @cached_property
     def names_locality(self) -> bool:

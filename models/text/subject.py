@@ -1,7 +1,6 @@
 """The candidates for what an event is about: its disease, its host, its country and its place."""
 
 import math
-import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import takewhile
@@ -12,7 +11,6 @@ from models.text.gazetteer import UNIT_WORDS, Place, PlaceName, is_plain_words
 from models.text.linear import present
 from models.text.numbers import Number
 from models.text.ranker import Option
-from models.text.reading import Sentence
 from models.text.story import Line, Story
 from models.text.vocabulary import Disease, Vocabulary
 
@@ -32,7 +30,7 @@ TRAVEL = frozenset(
     "travel travelled traveled travelling traveling visited visiting returned returning imported trip".split()
 )
 EXCLUDED = frozenset("negative ruled excluded differential similar resembling".split())
-NATIONWIDE = re.compile(r"nationwide|countrywide|nationally|(across|throughout) the country")
+SPEAKING = frozenset("said told reporters conference briefing".split())
 
 
 class Sighting(NamedTuple):
@@ -179,6 +177,8 @@ def place_options(story: Story, country: str | None, evidence: Line) -> list[Opt
     sightings = defaultdict(list)
     places: dict[str, Place] = {}
     for line, at, name in names:
+        if line.sentence.word(at - 1) == "in" and line.sentence.word(at - 2) in SPEAKING:
+            continue
         wanted = "region" if line.sentence.word(at + 1) in UNIT_WORDS else "town"
         if inland := [place for place in name.places if place.country == country]:
             place = max(inland, key=lambda p: (p.region in regions, is_meant(p, wanted, inland)))
@@ -187,7 +187,7 @@ def place_options(story: Story, country: str | None, evidence: Line) -> list[Opt
     options: list[Option[str | None]] = [
         Option(None, {"none": 1, "none:log_places": math.log1p(len(places))})
     ]
-    if is_widespread(evidence.sentence):
+    if is_widespread(evidence):
         return options
     for label, place in places.items():
         features = sighting_features(sightings[label], sightings) | {
@@ -201,9 +201,10 @@ def place_options(story: Story, country: str | None, evidence: Line) -> list[Opt
     return options
 
 
-def is_widespread(sentence: Sentence) -> bool:
+def is_widespread(line: Line) -> bool:
     """A total for the whole country, or for many of its areas, belongs to no one of them."""
-    return bool(NATIONWIDE.search(" ".join(sentence.words))) or any(
+    sentence = line.sentence
+    return line.is_nationwide or any(
         number.value >= AREAS.get(word, math.inf)
         for at, number in sentence.find(Number)
         for word in takewhile("<number>".__ne__, sentence.words[at + 1 : at + 4])

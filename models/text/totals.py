@@ -39,11 +39,17 @@ class Known(NamedTuple):
     cases: Option | None = None
 
     def rules_out(self, line: Line) -> bool:
-        """Whether the line is on another disease, or on the world where the cases were a country's."""
+        """Whether the line is on another disease, or on a wider area than the cases were."""
+        if self.diseases and line.diseases and self.diseases.isdisjoint(line.diseases):
+            return True
         cases = self.cases.source if self.cases else None
-        is_local = isinstance(cases, Stated) and not cases.line.is_worldwide and self.country is not None
-        is_other = bool(self.diseases and line.diseases) and self.diseases.isdisjoint(line.diseases)
-        return is_other or (is_local and line.is_worldwide)
+        if not isinstance(cases, Stated) or line is cases.line:
+            return False
+        if line.is_worldwide:
+            return not cases.line.is_worldwide and self.country is not None
+        is_local = cases.line.names_locality and not cases.line.is_nationwide
+        larger = (m.kind == "cases" and m.number.value > cases.mention.number.value for m in line.mentions)
+        return is_local and line.is_nationwide and any(larger)
 
 
 def total_options(story: Story, kind: Kind, known: Known) -> list[Option[int | None]]:
@@ -124,6 +130,7 @@ def mention_features(source: Stated, kind: Kind, known: Known) -> dict[str, floa
     line, mention = source
     sentence, at, words = mention.sentence, mention.at, mention.sentence.words
     is_elsewhere = bool(line.countries) and known.country not in line.countries
+    is_background = mention.basis == "background"
     return {
         "kind": log_odds(mention.kinds[kind]) / 2,
         **{f"basis={basis}": chance for basis, chance in mention.bases.items()},
@@ -134,6 +141,8 @@ def mention_features(source: Stated, kind: Kind, known: Known) -> dict[str, floa
         "names_locality": line.names_locality,
         "national": bool(NATIONAL.intersection(words)),
         "since_long_ago": ("since", "<old>") in pairwise(words) and not line.is_worldwide,
+        "is_of_the_past": "<old>" in words and ("since", "<old>") not in pairwise(words) and is_background,
+        "is_an_increment": sentence.word(at + 1) in ("more", "further"),
         "is_title": sentence.start is None,
         "names_country": known.country in line.countries,
         "is_elsewhere": is_elsewhere and known.country is not None,

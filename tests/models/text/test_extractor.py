@@ -218,3 +218,33 @@ def test_a_one_sided_batch_is_thinned_but_keeps_its_newest_labels():
 )
 def test_labels_are_put_in_the_vocabulary(disease, subtype, name):
     assert labelled_disease(Event(disease=disease, subtype=subtype), Vocabulary()) == name
+
+
+@pytest.mark.parametrize(
+    ("text", "totals"),
+    [
+        ("Mali confirmed its first polio case of the year on Monday. Last year it had 41 cases.", (1, None)),
+        ("Six more people have died of Lassa fever in Liberia, the health ministry said.", (None, None)),
+        ("Ohio has confirmed 58 measles cases. Nationwide there are 914 cases and two deaths.", (58, None)),
+    ],
+)
+def test_other_periods_and_wider_areas_are_not_the_totals(extract, text, totals):
+    event = extract(text).events[0]
+    assert (event.cases, event.deaths) == totals
+
+
+def test_a_negative_test_is_no_outbreak(extract):
+    text = "A pilot isolated in Accra with suspected Ebola has tested negative, the ministry said on Monday."
+    assert not extract(text).outbreak
+
+
+@pytest.mark.parametrize(
+    ("text", "place"),
+    [
+        ("South Africa has confirmed 30 cases of measles in the Free State.", "Free State"),
+        ("Sudan has confirmed 30 cases of cholera in North Darfur.", "Northern Darfur"),
+        ("Nepal has confirmed 900 cases of dengue, the minister said in Kathmandu.", None),
+    ],
+)
+def test_the_place_is_where_the_cases_are(extract, text, place):
+    assert extract(text).events[0].place == place

@@ -64,6 +64,7 @@ def test_distant_clusters_in_a_large_country_stay_apart_and_take_no_national_tot
     national = {"country": "USA", "cases": 900}
     events, _ = merged((0, TEXAS | {"cases": 5}), (1, NEW_YORK | {"cases": 3}), (2, NEARBY), (3, national))
     assert events[["cases", "articles"]].values.tolist() == [[5, 2], [3, 1], [900, 1]]
+    assert merged((0, national), (1, NEW_YORK | {"cases": 3}))[0]["cases"].tolist() == [900, 3]
 
 
 @pytest.mark.parametrize(
