@@ -95,7 +95,7 @@ class Extractor:
         return Extraction(
             id=reading.document.id,
             outbreak=outbreak,
-            score=round(score, 6),
+            score=float(f"{score:.6g}"),
             events=tuple(self.model.events(story)),
             counts=tuple(counts),
         )

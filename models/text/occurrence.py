@@ -26,6 +26,7 @@ SHORTEST = 20
 # Beyond these log odds from its words, a document is not worth the encoder's time.
 SURELY_NOT, SURELY = -5.0, 3.5
 DENIES = re.compile(r"negative|ruled? out|\bden(y|ies|ied)\b|false|(does|did) not have|no (case|<disease>)")
+OFF_TOPIC = 6.0
 LEADING, STRONGEST, FOREIGN = 1, 2, 5
 
 
@@ -58,7 +59,6 @@ class Evidence:
             "best_three": ranked[:3].mean(),
             "lead": self.odds[:2].mean(),
             "mean": self.odds.mean(),
-            "denies": 3 * self.denies,
             "names_disease": bool(ill),
             "best_with_disease": max(max(ill, default=-4), -4),
         }
@@ -69,6 +69,12 @@ class Evidence:
             return self.sentences[:FOREIGN] + naming[:1]
         strongest = np.argsort(-self.discounted[LEADING:], kind="stable")[:STRONGEST] + LEADING
         return self.sentences[:LEADING] + [self.sentences[at] for at in strongest]
+
+
+def chances(odds: Sequence[float] | np.ndarray, evidence: Sequence[Evidence]) -> np.ndarray:
+    """The labelled negatives are mostly on disease, and real news is mostly not. This moves no verdict."""
+    naming = np.array([sum(bool(s.find(Disease)) for s in found.sentences) for found in evidence])
+    return expit(odds - np.less(odds, 0) * OFF_TOPIC / (1 + naming))
 
 
 def folds(examples: Sequence[Example]) -> Iterator[tuple[list[Example], list[Example]]]:
@@ -113,7 +119,8 @@ class CueClassifier(Stored):
         return float(self.document.logits(evidence.features())[1])
 
     def scores(self, readings: Sequence[Reading]) -> np.ndarray:
-        return expit([self.odds(Evidence(reading, self.sentences)) for reading in readings])
+        evidence = [Evidence(reading, self.sentences) for reading in readings]
+        return chances([self.odds(found) for found in evidence], evidence)
 
 
 class Meaning(BaseModel):
@@ -185,4 +192,4 @@ class EncoderClassifier(Stored):
         for at, row in zip(doubtful, meant, strict=True):
             model = self.english if evidence[at].is_english else self.foreign
             odds[at] = model.logits(evidence[at].features() | row)[1]
-        return expit(odds)
+        return chances(odds, evidence)

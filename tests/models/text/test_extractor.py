@@ -223,7 +223,7 @@ def test_labels_are_put_in_the_vocabulary(disease, subtype, name):
 @pytest.mark.parametrize(
     ("text", "totals"),
     [
-        ("Mali confirmed its first polio case of the year on Monday. Last year it had 41 cases.", (1, None)),
+        ("Mali confirmed a case of polio in a boy on Monday. Last year it had 41 cases.", (1, None)),
         ("Six more people have died of Lassa fever in Liberia, the health ministry said.", (None, None)),
         ("Ohio has confirmed 58 measles cases. Nationwide there are 914 cases and two deaths.", (58, None)),
     ],
