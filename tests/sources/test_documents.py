@@ -2,6 +2,7 @@ import gzip
 import io
 import json
 
+import pandas as pd
 import pypdf
 import pytest
 from hypothesis import given
@@ -46,8 +47,10 @@ def pdf(*rows):
         json.dumps(RECORDS, indent=2).encode(),
         json.dumps({"status": "ok", "articles": RECORDS}).encode(),
         gzip.compress(PLAIN),
+        pd.DataFrame(RECORDS).astype({"date": "datetime64[ms]"}).to_json(date_format="iso").encode(),
+        "\n".join(json.dumps(record, indent=2) for record in RECORDS).encode(),
     ],
-    ids=["windows", "separator", "keys", "array", "wrapped", "gzip"],
+    ids=["windows", "separator", "keys", "array", "wrapped", "gzip", "pandas", "jq"],
 )
 def test_json_as_people_save_it(body):
     assert read(body) == read(PLAIN)
@@ -61,6 +64,8 @@ def test_json_as_people_save_it(body):
         "2016-06-29T23:30:00-05:00",
         "Wed, 29 Jun 2016 15:07:41 GMT",
         "June 29, 2016",
+        "June 29, 2016 at 3:15 PM EST",
+        "29 June 2016, 3 p.m.",
         "29.06.2016",
         "20160629T150000Z",
         20160629,
@@ -72,9 +77,32 @@ def test_spellings_of_a_date(written):
     assert read(lines({"text": "x", "date": written}).body)[0].date == day("2016-06-29")
 
 
+@pytest.mark.parametrize("key", ["publish_date", "datePublished", "date_publish", "pub_date", "created_at"])
+def test_names_of_a_date(key):
+    assert read(lines({"text": "x", key: "2016-06-29"}).body)[0].date == day("2016-06-29")
+
+
+@pytest.mark.parametrize(
+    ("fields", "text"),
+    [
+        ({"maintext": STORY}, STORY),
+        ({"articleBody": STORY, "description": "In brief."}, STORY),
+        ({"content": "The health… [+2000 chars]", "description": STORY}, STORY),
+        ({"content": "<p><b>412</b>&nbsp;cases.</p><p>Most &lt;5.</p>"}, "412\xa0cases.\nMost <5."),
+        (
+            {"text": "Aged <5 years  or >65. R&D: <desk@who.int>"},
+            "Aged <5 years  or >65. R&D: <desk@who.int>",
+        ),
+        ({"title": "Cholera kills nine", "tags": ["health"]}, ""),
+    ],
+)
+def test_the_text_is_the_longest_given_without_its_markup(fields, text):
+    assert [document.text for document in read(lines(fields).body)] == [text]
+
+
 def test_each_bad_line_is_named_and_the_others_are_read():
     bad = [
-        {"id": "no text", "title": "A title"},
+        {"id": "no text"},
         {"text": {"a": 1}},
         {"text": "x", "date": "soon"},
         {"text": "x" * (MAX_CHARACTERS + 1)},
@@ -101,6 +129,8 @@ def test_each_bad_line_is_named_and_the_others_are_read():
         ("a.jsonl", lines({"text": "x", "date": "01/02/2024"}).body, "day or the month first"),
         ("a.html", b"<html><body></body></html>", "no article"),
         ("a.xml", b"<rss><channel><ite", "not a whole RSS"),
+        ("a.json", b'{\n "text": "One."\n}\n{\n "text": "cut', "neither whole JSON"),
+        ("a.rtf", rb"{\rtf1\ansi Cholera}", "is RTF"),
         ("a.pdf", b"%PDF-1.4 and no more", "damaged PDF"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

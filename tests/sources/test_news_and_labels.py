@@ -4,6 +4,7 @@ import re
 import pytest
 
 from models.errors import TocsinError
+from models.text.documents import Count, Event, Extraction
 from pipelines.clock import now
 from pipelines.collect import collect
 from pipelines.home import Home
@@ -14,9 +15,10 @@ from pipelines.sources.disk import read_file
 from pipelines.sources.labels import parse
 from pipelines.status import read_status
 from pipelines.warehouse.loads import retract
-from tests.news import OTHER_STORY, STORY, add, labels_in, lines, notice
+from tests.news import OTHER_STORY, STORY, add, item, labels_in, lines, notice, rss
 from tests.support import at, command, export, load, table_of, wave
 
+URL = "https://news.example/a"
 ARTICLE = {"id": "1", "text": STORY, "date": "2025-03-02"}
 EDITED = ARTICLE | {"text": STORY.replace("412", "450")}
 CARLSON = """DONid,ReportDate,Link,DiseaseLevel1,DiseaseLevel2,ISO,OutbreakEpicenter,CasesTotal,CasesConfirmed,Deaths
@@ -43,6 +45,41 @@ def test_an_edit_supersedes_from_when_it_arrives_and_a_repeat_adds_nothing(home,
     news = export(home, "news")
     assert news["known_at"].dt.strftime("%F").tolist() == ["2025-03-02", "2025-03-05", str(now().date())]
     assert news["key"][0] == news["key"][2] != news["key"][1]
+
+
+@pytest.mark.parametrize(
+    "lesser",
+    [
+        RawFile("feed.xml", rss(item("Cholera", URL, summary="Read the full story on our site.")).encode()),
+        lines({"articles": [{"url": URL, "title": "Cholera", "seendate": "20250301T120000Z"}]}),
+        lines({"url": URL, "title": "Cholera"}),
+        lines({"url": URL, "description": STORY + OTHER_STORY}),
+        lines({"url": URL, "content": "The health… [+2000 chars]"}),
+    ],
+    ids=["feed", "gdelt", "title", "description", "cut short"],
+)
+def test_a_summary_gives_way_to_a_body_and_never_supersedes_it(make_home, lesser):
+    home, other = make_home(name="body first"), make_home(name="summary first")
+    add(home, ARTICLE | {"url": URL})
+    before = export(home, "news")
+    ingest(home, "news", lesser)
+    assert export(home, "news").equals(before)
+    assert "1 left as stored" in export(home, "loads")["message"].iloc[-1]
+    ingest(other, "news", lesser)
+    add(other, ARTICLE | {"url": URL})
+    assert export(other, "news")["text"].iloc[-1] == STORY
+
+
+def test_a_body_outlasts_a_later_line_and_a_summary_may_be_edited(home):
+    add(home, {"id": "1", "url": URL, "text": STORY}, {"id": "1", "url": URL, "title": "Cholera"})
+    for summary in ("1,200 cases.", "900 cases.", ""):
+        add(home, {"url": URL + "b", "title": "Cholera", "summary": summary})
+    assert export(home, "news")["text"].tolist() == [STORY, "1,200 cases.", "900 cases."]
+
+
+def test_undated_documents_and_headlines_are_counted(home):
+    add(home, ARTICLE, {"text": "One."}, {"text": "Two."}, {"title": "Three", "date": "2025-03-02"})
+    assert export(home, "loads")["message"].item().endswith("2 with no date; 1 with only a title")
 
 
 def test_unrelated_files_may_use_the_same_ids_and_the_same_name(home):
@@ -158,6 +195,11 @@ def test_a_correction_needs_only_an_id_and_supersedes_until_retracted(home):
         ({"text": "x", "events": "cholera"}, "events: "),
         ({"text": "x", "events": [{"country": "Malawi"}]}, "alpha-3"),
         ({"text": "x", "counts": [{"kind": "cases", "value": 1, "start": 0, "end": 9}]}, "do not lie in"),
+        ({"text": "x", "events": [{"total_cases": 1}]}, "events.0: 'total_cases' is not one of"),
+        ({"text": "x", "events": [{"value": 1}]}, "events.0: 'value' is not one of"),
+        ({"text": "x", "events": [{"cases": "12.000"}]}, "events.0.cases: '12.000'"),
+        ({"text": "x", "counts": [{"kind": "cases", "value": "12.000"}]}, "counts.0.value: '12.000'"),
+        ({"text": "x", "outbreak": "no", "events": [{"cases": 5}]}, "'outbreak' is false"),
         ({"id": "9", "outbreak": True}, "names no stored document"),
         ({"id": "1", "outbreak": True}, "Several stored documents"),
     ],
@@ -167,6 +209,13 @@ def test_a_bad_label_is_quarantined_with_its_reason(home, label, cause):
     add(home, label, {"text": "Good.", "outbreak": False}, source="labels")
     assert cause in export(home, "quarantine")["reason"].item()
     assert len(labels_in(home)) == 1
+
+
+def test_all_that_extract_writes_is_a_label():
+    found = Extraction(
+        id="a", outbreak=True, score=1, events=[Event()], counts=[Count(kind="cases", value=1)]
+    )
+    assert parse(lines(found.model_dump(mode="json") | {"text": "x"}))["problem"].tolist() == [""]
 
 
 def test_public_labels_wait_for_their_notices_and_give_way_to_a_correction(home):

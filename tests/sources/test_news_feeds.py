@@ -54,6 +54,33 @@ def test_each_link_is_followed_once_and_a_bad_one_leaves_the_summary(make_home, 
     assert asked(server, "/private") == []
 
 
+def test_an_updated_entry_is_fetched_again_and_keeps_its_body_if_that_fails(make_home, server):
+    def atom(hour):
+        return (
+            '<feed xmlns="http://www.w3.org/2005/Atom"><entry><id>tag:1</id><title>Cholera</title>'
+            '<link href="/story"/><summary>In brief.</summary><published>2025-03-02T08:00:00Z</published>'
+            f"<updated>2025-03-04T{hour}:00:00Z</updated></entry></feed>"
+        )
+
+    server.script("/feed", atom(10), atom(10), atom(11), atom(12))
+    server.script("/story", page(), page(STORY.replace("412", "450")), Reply(status=404))
+    home = rss_home(make_home, server, "/feed")
+    news = [poll(home) for _ in range(4)][-1]
+    assert ["450" in text for text in news["text"]] == [False, True]
+    assert set(news["date"]) == {"2025-03-02"}
+    assert len(asked(server, "/story")) == 3
+    assert "1 left as stored" in export(home, "loads")["message"].iloc[-1]
+
+
+def test_relative_links_start_from_the_feeds_address_without_its_key(make_home, server):
+    links = ["a.html", "../b", "?p=3", "#d", server.url.removeprefix("http:") + "/e"]
+    unlinked = "<item><title>Unlinked</title><guid>17</guid></item>"
+    server.script("/news/feed", rss(*(item(link, link) for link in links), unlinked))
+    home = rss_home(make_home, server, "/news/feed?key=hunter2", options="max_articles = 0")
+    paths = ["/news/a.html", "/b", "/news/feed?p=3", "/news/feed#d", "/e"]
+    assert set(poll(home)["url"]) == {"17", *(server.url + path for path in paths)}
+
+
 def test_by_default_no_link_reaches_this_machine(make_home, server):
     server.script("/feed", rss(item("Story", f"{server.url}/story")))
     home = rss_home(make_home, server, "/feed", http="")

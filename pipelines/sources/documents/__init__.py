@@ -34,6 +34,8 @@ def _items(file: RawFile) -> list[Item]:
         raise TocsinError(f"{file.name} is empty.")
     if start.startswith(b"%PDF-"):
         return [Item(1, pages.read_pdf(file))]
+    if start.startswith(rb"{\rtf"):
+        raise TocsinError(f"{file.name} is RTF. Save it as plain text, HTML or PDF.")
     if _MARKUP_START.match(start):
         if syndication.is_feed(start):
             return syndication.read_feed(file)

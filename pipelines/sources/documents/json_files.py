@@ -1,4 +1,4 @@
-"""JSON Lines, a JSON array, and the replies of WHO's API and GDELT."""
+"""JSON as people and tools save it, and the replies of WHO's API and GDELT."""
 
 import json
 import re
@@ -10,17 +10,32 @@ from pipelines.sources.documents import who
 from pipelines.sources.documents.entries import NAMES, Item, folded
 from pipelines.sources.http import stated_error
 
+_INDENTED_OBJECT = re.compile(rb"\s*\{[ \t\r]*\n")
+_GAP = re.compile(r"[\s,]*")
+
 
 def read_json(file: RawFile) -> list[Item]:
     try:
-        whole = _decoded(file.body)
+        wholes = _sequence(file.body) if _INDENTED_OBJECT.match(file.body) else [_decoded(file.body)]
     except (ValueError, RecursionError) as error:
         lines = [(number, line) for number, line in enumerate(file.body.splitlines(), 1) if line.strip()]
         items = [_line(number, line) for number, line in lines]
-        if file.body.lstrip().startswith(b"[") or all(item.problem for item in items):
+        spans_lines = file.body.lstrip().startswith(b"[") or _INDENTED_OBJECT.match(file.body)
+        if spans_lines or all(item.problem for item in items):
             raise TocsinError(f"{file.name} is neither whole JSON nor JSON Lines in UTF-8: {error}") from None
         return items
-    return [_item(number, value) for number, value in enumerate(_listed(file, whole), 1)]
+    values = (value for whole in wholes for value in _listed(file, whole))
+    return [_item(number, value) for number, value in enumerate(values, 1)]
+
+
+def _sequence(body: bytes) -> list[Any]:
+    """Values that follow one another over several lines each, as jq writes them."""
+    text, decoder = body.decode().strip(), json.JSONDecoder(strict=False)
+    values, end = [], 0
+    while (gap := _GAP.match(text, end)) and gap.end() < len(text):
+        value, end = decoder.raw_decode(text, gap.end())
+        values.append(value)
+    return values
 
 
 def _decoded(body: bytes) -> Any:
@@ -40,14 +55,25 @@ def _listed(file: RawFile, whole: Any) -> list[Any]:
     """A reply wraps its list of documents in an object, which has no id or text of its own."""
     if not isinstance(whole, dict):
         return whole if isinstance(whole, list) else [whole]
-    if {*NAMES["id"], *NAMES["text"], *NAMES["url"]} & set(folded(whole)):
-        return [whole]
+    names = set(folded(whole))
+    is_document = not names.isdisjoint([*NAMES["id"], *NAMES["text"], *NAMES["url"]])
+    has_title = not names.isdisjoint(NAMES["title"])
+    if (is_document or has_title) and all(isinstance(column, dict) for column in whole.values()):
+        return _rows(whole)
     lists = [value for value in whole.values() if isinstance(value, list)]
+    if is_document or (has_title and not any(isinstance(part, dict) for parts in lists for part in parts)):
+        return [whole]
     if len(lists) == 1:
         return lists[0]
     if reason := stated_error(file.body):
         raise TocsinError(f"{file.name} holds no documents; it says: {reason}")
     return [whole]
+
+
+def _rows(columns: dict[str, dict[str, Any]]) -> list[dict[str, Any]]:
+    """By default pandas writes each column as an object from index to value."""
+    index = dict.fromkeys(label for column in columns.values() for label in column)
+    return [{name: column.get(label) for name, column in columns.items()} for label in index]
 
 
 def _item(number: int, value: Any) -> Item:

@@ -18,6 +18,9 @@ _HIDDEN = re.compile(r"<(script|style)\b.*?(</\1\s*>|\Z)", re.I | re.S)
 _BLOCK = re.compile(r"</?(p|div|br|li|tr|h[1-6]|ul|ol|table|blockquote)\b[^<>]*>", re.I)
 _CELL_END = re.compile(r"</t[dh]\s*>", re.I)
 _TAG = re.compile(r"<[/!a-zA-Z][^<>]*>")
+_SURE_MARKUP = re.compile(
+    r"</[a-z]+\d?>|<(p|br) ?/?>|<[a-z]+\s+[a-z-]+=[\"']|&([a-z]{2,8}|#x?[\da-f]+);", re.I
+)
 _LIST_ITEM = re.compile(r"([-–•▪●*\ue000-\uf8ff]|\d\d?[.)] )")
 
 # pypdf logs each oddity of a file that it reads all the same, and trafilatura each page that it cannot.
@@ -33,6 +36,11 @@ def text_of_markup(fragment: str) -> str:
         fragment = _BLOCK.sub("\n", re.sub(r"[\r\n]+", " ", _HIDDEN.sub("", fragment)))
     lines = html.unescape(_TAG.sub("", _CELL_END.sub(" | ", fragment))).splitlines()
     return "\n".join(filter(None, (re.sub(r"[ \t]+", " ", line).strip() for line in lines)))
+
+
+def without_markup(text: str) -> str:
+    """For a field that may be HTML or plain text, in which "<5 years" and "<desk@who.int>" are no tags."""
+    return text_of_markup(text) if _SURE_MARKUP.search(text) else text
 
 
 def read_html(file: RawFile) -> dict[str, Any]:

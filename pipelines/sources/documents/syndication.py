@@ -1,5 +1,6 @@
 """RSS and Atom."""
 
+import contextlib
 import io
 import re
 import time
@@ -21,28 +22,38 @@ def is_feed(start: bytes) -> bool:
 
 
 def read_feed(file: RawFile, address: str = "") -> list[Item]:
-    """`address` is where the feed came from, which its relative links start from."""
+    """`address` is where the feed came from, which its relative links start from. A saved one may say."""
     import feedparser
 
     # Given bytes, feedparser would try them as the name of a file.
     feed = feedparser.parse(io.BytesIO(file.body))
     if not feed.entries and (feed.bozo or not feed.get("version")):
         raise TocsinError(f"{file.name} is not a whole RSS or Atom feed.")
+    own = (link.get("href") for link in feed.feed.get("links", ()) if link.get("rel") == "self")
+    address = address or next(own, "") or feed.feed.get("link", "")
     return [Item(number, _fields(dict(entry), address)) for number, entry in enumerate(feed.entries, 1)]
 
 
 def _fields(entry: dict[str, Any], address: str) -> dict[str, Any]:
-    link = entry.get("link", "")
-    if link.startswith("/") and not link.startswith("//"):
-        link = urljoin(address, link)
+    link, updated = _link(entry, address), entry.get("updated_parsed")
     texts = [entry.get("summary", ""), *(part.get("value", "") for part in entry.get("content", ()))]
     return {
         "id": entry.get("id") or link,
         "url": link,
         "title": text_of_markup(entry.get("title", "")),
         "date": _day(entry, "published") or _day(entry, "updated"),
-        "text": max(map(text_of_markup, texts), key=len),
+        "updated": time.strftime("%Y-%m-%dT%H:%M:%S", updated) if updated else "",
+        "summary": max(map(text_of_markup, texts), key=len),
     }
+
+
+def _link(entry: dict[str, Any], address: str) -> str:
+    """Where an item has no link, feedparser gives its id, which may be a bare number."""
+    link: str = entry.get("link", "")
+    if link and (link != entry.get("id") or "/" in link):
+        with contextlib.suppress(ValueError):
+            return urljoin(address, link)
+    return link
 
 
 def _day(entry: dict[str, Any], field: str) -> str | None:

@@ -13,7 +13,7 @@ from pipelines.sources.documents import Entry, read_documents
 from pipelines.sources.documents.entries import NO_TEXT
 from pipelines.sources.documents.identity import FIELDS, document_rows, matched_by_id, stored_versions
 from pipelines.sources.labels import carlson
-from pipelines.sources.labels.spelling import LABELS, given_labels
+from pipelines.sources.labels.spelling import LABELS, given_labels, misreadings
 from pipelines.sources.news import who_don
 from pipelines.warehouse.documents import PUBLIC
 
@@ -52,6 +52,9 @@ def validated(entry: Entry, given: dict[str, Any]) -> tuple[Entry, dict[str, Any
     except ValidationError as error:
         fault = error.errors()[0]
         return replace(entry, problem=problem or f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}"), {}
+    problem = problem or next(misreadings(given), "")
+    if labelled.outbreak is False and labelled.events:
+        problem = problem or "It has an event, but 'outbreak' is false"
     labels = labelled.model_dump(mode="json", include=set(given), exclude_unset=True)
     return replace(entry, problem=problem), labels
 

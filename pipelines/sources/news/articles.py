@@ -12,7 +12,7 @@ from models.errors import TocsinError
 from models.text.documents import Document
 from pipelines.digests import digest_of
 from pipelines.sources.base import RawFile, Section, Visit
-from pipelines.sources.documents import read_documents
+from pipelines.sources.documents import Entry, read_documents
 from pipelines.sources.documents.entries import Item, entries_of
 from pipelines.sources.documents.identity import url_key
 from pipelines.sources.http import Client, PassingError
@@ -46,7 +46,7 @@ class Articles:
     def file_of(self, name: str, items: list[Item], reply_sha256: str) -> RawFile | None:
         """Return the new items as JSON Lines, which name the archived replies that they were made from."""
         entries = entries_of(name, items)
-        usable = [e.document for e in entries if not e.problem and (e.document.text or e.document.title)]
+        usable = [e for e in entries if not e.problem and (e.document.text or e.document.title)]
         if len(usable) < len(entries):
             log.warning("%s: left out %d unreadable or empty items", name, len(entries) - len(usable))
         articles = [
@@ -64,41 +64,43 @@ class Articles:
         self.visit.memory.remember(self.taken)
         self.taken = {}
 
-    def _is_new(self, item: Document) -> bool:
-        return _item_key(item) not in self.taken and not self.visit.memory.recall(_item_key(item))
+    def _is_new(self, entry: Entry) -> bool:
+        return _item_key(entry) not in self.taken and not self.visit.memory.recall(_item_key(entry))
 
-    def _article(self, item: Document) -> dict[str, Any]:
-        fields, is_final = item.model_dump(mode="json"), True
+    def _article(self, entry: Entry) -> dict[str, Any]:
+        item, is_final = entry.document, True
+        fields = item.model_dump(mode="json", exclude={"text"}) | {"summary": item.text}
         if not item.date or item.date.year < 1900 or item.date > self.visit.today + dt.timedelta(days=1):
             fields["date"] = None
         if item.url and self.options.max_articles:
             try:
-                fields |= self._from_page(item, fields["date"])
+                fields |= self._from_page(item, fields["date"], entry.fields.get("updated", ""))
             except TocsinError as error:
                 fields[NO_PAGE] = str(error)
                 is_final = not isinstance(error, OverBudget | PassingError)
         if is_final:
-            self.taken[_item_key(item)] = True
+            self.taken[_item_key(entry)] = True
         return fields
 
-    def _from_page(self, item: Document, date: str | None) -> dict[str, str]:
-        """A link is followed again only if the feed dates its item after the day on which it was."""
+    def _from_page(self, item: Document, date: str | None, updated: str) -> dict[str, str]:
+        """A link is followed again only if its item is dated after that day, or `updated` moves on."""
         key, memory = f"page {digest_of(url_key(item.url) or item.url)}", self.visit.memory
         note = memory.recall(key)
-        if note is None or note["day"] < (date or ""):
+        if note is None or note["day"] < (date or "") or note.get("updated", "") < updated:
             if self.requests >= self.options.max_articles or time.monotonic() > self.deadline:
                 raise OverBudget("This visit has reached max_articles or max_minutes.")
             self.requests += 1
             body = self.browser.get(item.url)
-            note = {"sha256": memory.archive.put(body), "day": max(str(self.visit.today), date or "")}
+            day = max(str(self.visit.today), date or "")
+            note = {"sha256": memory.archive.put(body), "day": day, "updated": updated}
             memory.remember({key: note})
         page = read_documents(RawFile("The page", memory.archive.get(note["sha256"])))
         if len(page) != 1 or page[0].problem:
             raise TocsinError("The page is not one readable article.")
-        # A paywall or a cookie notice says less than the summary.
-        text = max(page[0].document.text, item.text, key=len)
-        return {"text": text, "title": item.title or page[0].document.title, "page_sha256": note["sha256"]}
+        # A paywall or a cookie notice says less than the summary, which is then read in its place.
+        found = page[0].document
+        return {"text": found.text, "title": item.title or found.title, "page_sha256": note["sha256"]}
 
 
-def _item_key(item: Document) -> str:
-    return f"item {digest_of(item)}"
+def _item_key(entry: Entry) -> str:
+    return f"item {digest_of(entry.document, entry.fields.get('updated', ''))}"

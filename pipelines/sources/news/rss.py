@@ -31,8 +31,9 @@ def fetch(client: Client, options: Options, visit: Visit) -> Iterator[RawFile]:
         def download(name: str) -> RawFile | None:
             body = client.fetch(str(urls[name]))
             sha256 = visit.memory.archive.put(body)
-            site = f"{urls[name].scheme}://{urls[name].netloc.decode()}"
-            return articles.file_of(name, read_feed(RawFile("The reply", body), site), sha256)
+            # The feed's password or key must not end up in an article's address.
+            address = str(urls[name].copy_with(userinfo=b"", query=None))
+            return articles.file_of(name, read_feed(RawFile("The reply", body), address), sha256)
 
         for file in fetch_each(urls, download):
             yield file
