@@ -1,0 +1,1 @@
+"""From the revisions of an outbreak article to dated series of cases, deaths and hospitalisations."""
