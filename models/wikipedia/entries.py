@@ -113,5 +113,6 @@ def withdrawn(gone: Sequence[Entry], added: Sequence[Statement]) -> Iterator[Ent
         days[statement.series].add(statement.date)
     for entry in gone:
         old, later = entry.statement, days[entry.statement.series]
-        if old.date not in later and not (old.is_latest and later and max(later) > old.date):
+        is_overwritten = old.series.origin == "infobox" or (old.is_latest and later and max(later) > old.date)
+        if old.date not in later and not is_overwritten:
             yield entry

@@ -33,8 +33,8 @@ def odd_totals(points: Sequence[Point]) -> Iterator[tuple[int, str]]:
         if level and point.value < level.value:
             yield at, FALLING
             stays_low = [value for value in ahead if point.value <= value < level.value]
-            is_near = point.value >= DEEPEST_REVISION * level.value and stays_low[:1] == ahead[:1] != []
-            if is_near or len(stays_low) == AHEAD:
+            is_near = point.value + SLACK >= DEEPEST_REVISION * level.value
+            if (is_near and ahead and ahead[0] < level.value) or len(stays_low) == AHEAD:
                 level = point
             continue
         fitting = [value for value in ahead if not level or value >= level.value]

@@ -112,7 +112,7 @@ def row_axes(
     if not is_named:
         return None
     is_by_place = any(part.place for own in labels for part in own)
-    days = calendar.days(dates) if dates and not is_by_place else [d and calendar.day(d) for d in dates]
+    days = [calendar.day(when) if when else None for when in dates] if is_by_place else calendar.days(dates)
     return [
         None if dates and day is None and not is_by_place else Axis(joined(own), day)
         for own, day in zip(labels, days or [None] * len(body), strict=True)
@@ -151,7 +151,7 @@ def read_cells(
             meanings[side.label] = [meaning(title, side.label, top) for top in tops]
         for cell, top, own in zip(row, tops, meanings[side.label], strict=True):
             numbers = figures(cell.text) if own and cell.columns == 1 else ()
-            if not own or len(numbers) < len(own.measures):
+            if not own or not numbers:
                 continue
             day = side.day or top.day or updated
             is_latest = top.day is None and (side.day is None or side.label.place is not None)
