@@ -59,7 +59,7 @@ def prose_figures(rows: pd.DataFrame, jhu: pd.DataFrame) -> Iterator[list[str]]:
 
 
 def seconds_if_parsed_whole(home: Home, text: str) -> float:
-    """Timed on a sample, each revision with a new reader. Table rows and labels stay cached, in its favour."""
+    """Timed on a sample, each revision with a new reader. Table rows stay cached, in its favour."""
     model = load_extractor(home, champion_version(home)).bundle.events
     reader, start = Reader(model.vocabulary), time.perf_counter()
     for revision in islice(edited(text), SAMPLE):

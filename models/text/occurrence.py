@@ -59,6 +59,7 @@ class Evidence:
             "best_three": ranked[:3].mean(),
             "lead": self.odds[:2].mean(),
             "mean": self.odds.mean(),
+            "denies": 3 * self.denies,
             "names_disease": bool(ill),
             "best_with_disease": max(max(ill, default=-4), -4),
         }

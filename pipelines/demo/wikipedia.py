@@ -1,4 +1,4 @@
-"""A constructed edit history: running totals entered day by day in a table like those of 2014, with bad edits."""
+"""A constructed edit history: running totals entered in a table like those of 2014, with bad edits."""
 
 import datetime as dt
 from collections.abc import Iterable, Iterator
@@ -98,7 +98,8 @@ def export_xml(title: str, revisions: Iterable[Revision]) -> Iterator[str]:
     for revision in revisions:
         yield (
             f"<revision><id>{revision.id}</id><timestamp>{revision.time:%Y-%m-%dT%H:%M:%SZ}</timestamp>"
-            f"<comment>{escape(revision.comment)}</comment><text>{escape(revision.text or '')}</text></revision>\n"
+            f"<comment>{escape(revision.comment)}</comment>"
+            f"<text>{escape(revision.text or '')}</text></revision>\n"
         )
     yield "</page></mediawiki>\n"
 
