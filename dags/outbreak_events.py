@@ -1,15 +1,17 @@
 """
 ### Weekly outbreak events
 
-Loads news and labels, retrains the text model if its labels have changed, and publishes the outbreaks that
-the news reports to the `events` and `event_reports` views. It is skipped while the home has no news.
+Loads news, labels and Wikipedia's revisions, and retrains the text model if its labels have changed. It
+publishes Wikipedia's figures to `outbreak_series`, and the outbreaks that either source reports to `events`
+and `event_reports`. It is skipped while the home has neither.
 
 - A scheduled or plain manual run is **live**: it fetches, and its `as_of` is today.
 - A backfill, or a run given `as_of`, is a **replay**: it fetches nothing and sees only what was known then.
 - Running it again is always safe.
 
 **On call:** a red source alone is not urgent, since the run goes on with the news that it has. A red
-*check*, *train* or *publish* means no events this week. `tocsin status` shows the cause.
+*check*, *train* or *publish* means no events this week. A red Wikipedia task holds up only the series.
+`tocsin status` shows the cause.
 """
 
 import datetime as dt
@@ -17,15 +19,16 @@ import datetime as dt
 from airflow.sdk import Asset, dag, task
 
 from dags.common import load_tasks, replay, run_id, step, weekly_dag
+from dags.wikipedia_tasks import wikipedia_tasks
 from pipelines.clock import RunTime
 from pipelines.products.events import PRODUCT
 
 
 @task(task_display_name="Check freshness", trigger_rule="all_done")
 def check() -> str:
-    """Freezes the run's cutoff, and publishes `source_health` for each feed. Skipped if there is no news.
+    """Freezes the run's cutoff, and publishes `source_health` for each feed. Skipped with nothing to read.
 
-    **If it fails:** the home has no news, and none could be loaded. See the load task's log.
+    **If it fails:** the home has no news or Wikipedia, and none could be loaded. See the load task's log.
     """
     from pipelines.products.events.inputs import known_articles
     from pipelines.quality.health import record_health
@@ -53,9 +56,10 @@ def train(cutoff: str) -> int:
 @task(
     task_display_name="Extract and publish events",
     outlets=[Asset("events")],
+    trigger_rule="none_failed_min_one_success",
     execution_timeout=dt.timedelta(hours=4),
 )
-def publish(cutoff: str, version: int) -> int:
+def publish(cutoff: str, version: int, setback: str | None) -> int:
     """Reads the articles that this version has not, merges all reports, and publishes in one transaction.
 
     **If it fails:** readers still see a whole earlier edition. Clear the task: it goes on where it stopped.
@@ -64,14 +68,15 @@ def publish(cutoff: str, version: int) -> int:
 
     with step() as home:
         extractor = training.load_extractor(home, version)
-        return weekly.publish(home, RunTime.parse(cutoff), version, extractor, run_id())
+        return weekly.publish(home, RunTime.parse(cutoff), version, extractor, run_id(), setback)
 
 
-@dag(**weekly_dag("outbreak_events", "News to published outbreak events", __doc__))
+@dag(**weekly_dag("outbreak_events", "News and Wikipedia to outbreak events and series", __doc__))
 def outbreak_events() -> None:
     cutoff = check()
     load_tasks(PRODUCT) >> cutoff
-    publish(cutoff, train(cutoff))
+    version = train(cutoff)
+    publish(cutoff, version, wikipedia_tasks(cutoff, version))
 
 
 outbreak_events()

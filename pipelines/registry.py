@@ -169,6 +169,11 @@ class Registry:
         own = {name: logged_value(params[name]) for name in names}
         return named_entry(champion.tags["method"], settings.model_copy(update=own), settings)
 
+    def folder(self, version: ModelVersion) -> Path:
+        """Return the folder that the winner saved, for a caller that needs only a part of it."""
+        whole = mlflow.artifacts.download_artifacts(f"models:/{version.name}/{version.version}")
+        return Path(whole, "data", "bundle")
+
     def load(self, version: ModelVersion) -> Any:
         return mlflow.pyfunc.load_model(f"models:/{version.name}/{version.version}")
 

@@ -18,9 +18,14 @@ def write_manifest(folder: Path, kind: str) -> None:
     (folder / "manifest.json").write_text(json.dumps({"format": FORMAT, "kind": kind}))
 
 
-def _load_pyfunc(data_path: str) -> Any:
-    """MLflow calls this by name."""
-    manifest = json.loads((Path(data_path) / "manifest.json").read_text())
+def read_manifest(folder: Path) -> dict[str, Any]:
+    manifest = json.loads((folder / "manifest.json").read_text())
     if manifest["format"] > FORMAT:
         raise TocsinError("This model was registered by a newer Tocsin. Upgrade Tocsin to load it.")
-    return pkgutil.resolve_name(PREDICTORS[manifest["kind"]]).read(Path(data_path))
+    return manifest
+
+
+def _load_pyfunc(data_path: str) -> Any:
+    """MLflow calls this by name."""
+    folder = Path(data_path)
+    return pkgutil.resolve_name(PREDICTORS[read_manifest(folder)["kind"]]).read(folder)

@@ -18,6 +18,7 @@ from pipelines.profiles import PROFILES, settings_text
 from pipelines.sources.weather import hko
 from tests.loopback import Loopback
 from tests.news import item, notice, rss
+from tests.revisions import api_page, growing, reply
 from tests.sources.test_trends import EXPLORE
 from tests.sources.test_weather import monthly_file
 from tests.support import export, wave
@@ -114,7 +115,7 @@ def collected_inputs(home, *sources):
     for source in sources:
         collect(home, source, "run", live=True)
     assert set(export(home, "loads")["status"]) == {"stored"}
-    assert set(export(home, "loads")["feed"]) == set(home.settings.feeds) - {"who_don", "rss"}
+    assert set(export(home, "loads")["feed"]) == set(home.settings.feeds) - {"who_don", "rss", "mediawiki"}
     inputs = read_inputs(home, RunTime.freeze(None))
     assert str(inputs.reference_date) == "2025-03-22"
     assert inputs.series["date"].nunique() == len(WEEKS)
@@ -154,6 +155,15 @@ def test_each_profile_takes_in_the_news(server, open_profile, profile):
     collect(home, "news", "run", live=True)
     assert len(export(home, "news")) == 1 + len(home.settings.feeds["rss"].urls)
     assert "gdelt" not in home.settings.feeds
+
+
+@pytest.mark.parametrize("profile", PROFILES)
+def test_each_profile_asks_for_current_outbreaks_on_wikipedia(server, open_profile, profile):
+    server.script("/mediawiki", reply(api_page(growing(2))))
+    home = open_profile(settings_text(profile))
+    collect(home, "wikipedia", "run", live=True)
+    asked = [request.query["titles"] for request in server.requests if "titles" in request.query]
+    assert (tuple(asked), len(export(home, "wikipedia"))) == (home.settings.feeds["mediawiki"].articles, 2)
 
 
 def test_the_flunet_feed_gives_a_current_target_for_another_country(server, open_profile):

@@ -7,7 +7,7 @@ import sys
 import typer
 
 from models.errors import TocsinError
-from pipelines.cli import data, extract, forecast, homes, running
+from pipelines.cli import data, extract, forecast, homes, running, wiki
 
 app = typer.Typer(
     help="Tocsin: a weekly pipeline for epidemic intelligence.",
@@ -28,6 +28,7 @@ app.command()(data.export)
 app.command()(forecast.forecast)
 app.command()(forecast.backtest)
 app.command()(extract.extract)
+app.command()(wiki.wiki)
 
 
 @app.callback()

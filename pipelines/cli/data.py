@@ -62,8 +62,9 @@ def export(
     view: Annotated[
         str,
         typer.Argument(
-            help="forecasts, forecast_scores, events, event_reports, source_health, loads, quarantine, "
-            "a source's name, or flusight for the current forecast as a file for that hub."
+            help="forecasts, forecast_scores, events, event_reports, outbreak_series (also with _history, "
+            "_daily or _errors), source_health, loads, quarantine, a source's name, or "
+            "flusight for the current forecast as a file for that hub."
         ),
     ],
     out: Annotated[Path | None, typer.Option(help="A .csv, .jsonl or .parquet file to write.")] = None,

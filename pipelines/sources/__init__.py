@@ -24,6 +24,8 @@ SOURCES = {
     "pageviews": Listing("Wikipedia pageviews", "influenza_forecast", 10),
     "news": Listing("news", "events", 30),
     "labels": Listing("labelled documents", "events", None),
+    "wikipedia": Listing("Wikipedia revisions", "events", 30),
+    "official": Listing("official totals", "events", None),
 }
 
 

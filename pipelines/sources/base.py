@@ -95,7 +95,7 @@ class RecordSource:
 
     The source's suite is shown the columns named in `checked`, and `fields` are those of `content`.
     `reconcile` takes the file's name and the rows that passed the gate, and may look at stored records to
-    set their `key`, `content` or `problem`.
+    set their `key`, `content` or `problem`. It also stores whatever the contents refer to.
     """
 
     parse: "Callable[[RawFile], pd.DataFrame]"

@@ -11,16 +11,17 @@ Item = TypeVar("Item")
 
 
 def fetch_each(items: Iterable[Item], fetch: Callable[[Item], RawFile | None]) -> Iterator[RawFile]:
+    return fetch_all(items, lambda item: filter(None, [fetch(item)]))
+
+
+def fetch_all(items: Iterable[Item], fetch: Callable[[Item], Iterable[RawFile]]) -> Iterator[RawFile]:
     """Yield every file that can be had, and only then raise for those that cannot."""
     failures = []
     for item in items:
         try:
-            file = fetch(item)
+            yield from fetch(item)
         except TocsinError as error:
             failures.append(f"{item}: {error}")
-            continue
-        if file:
-            yield file
     if failures:
         others = f" {len(failures) - 1} more failed too." if len(failures) > 1 else ""
         raise TocsinError(failures[0] + others)

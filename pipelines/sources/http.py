@@ -5,7 +5,7 @@ import datetime as dt
 import json
 import logging
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from email.utils import parsedate_to_datetime
 from importlib.metadata import version
 from typing import Self
@@ -20,6 +20,9 @@ from pipelines.sources.guard import GuardedTransport
 
 LONGEST_WAIT_SECONDS = 120
 PASSING_STATUSES = {408, 425, 429, 500, 502, 503, 504}
+
+Check = Callable[[bytes], None]
+"""Raises FetchError, or PassingError, for a failure that a service reports under HTTP 200."""
 
 log = logging.getLogger(__name__)
 # httpx logs each address whole, keys and passwords included.
@@ -79,6 +82,10 @@ class Client:
         """A client for addresses that strangers wrote. It has tighter limits, and follows no redirect."""
         return Client(self._options, self._contact, untrusted=True)
 
+    @property
+    def has_contact(self) -> bool:
+        return bool(self._contact.strip())
+
     def __enter__(self) -> Self:
         return self
 
@@ -93,8 +100,13 @@ class Client:
         method: str = "GET",
         retry: bool = True,
         secret_headers: Mapping[str, SecretStr] | None = None,
+        pause: float = 0,
+        check: Check | None = None,
     ) -> bytes:
-        """Return the body of a successful reply, or raise FetchError. Cookies last as long as the client."""
+        """Return the body of a successful reply, or raise FetchError. Cookies last as long as the client.
+
+        `pause` is for a service that wants more seconds between requests than the settings give.
+        """
         try:
             address = httpx.URL(url).copy_merge_params(params) if params else httpx.URL(url)
         except httpx.InvalidURL:
@@ -106,7 +118,7 @@ class Client:
             reraise=True,
         )
         secrets = {name: secret.get_secret_value() for name, secret in (secret_headers or {}).items()}
-        return retrying(self._try_once, method, address, secrets)
+        return retrying(self._try_once, method, address, secrets, pause, check)
 
     def _pause_before_retry(self, state: tenacity.RetryCallState) -> float:
         error = state.outcome.exception() if state.outcome else None
@@ -114,8 +126,10 @@ class Client:
         log.warning("Try %d failed. %s", state.attempt_number, error)
         return max(backoff(state), getattr(error, "asked_to_wait", 0.0))
 
-    def _try_once(self, method: str, address: httpx.URL, secrets: dict[str, str]) -> bytes:
-        self._pace(address.host)
+    def _try_once(
+        self, method: str, address: httpx.URL, secrets: dict[str, str], pause: float, check: Check | None
+    ) -> bytes:
+        self._pace(address.host, max(pause, self._options.seconds_between_requests))
         shown = str(address.copy_with(username=None, password=None, query=None, fragment=None))
         limit, setting = self._seconds
         deadline = time.monotonic() + limit
@@ -135,11 +149,16 @@ class Client:
             raise _refusal(reply, body, shown, [*_secrets_in(address), *secrets.values()])
         if any(secret.encode() in body for secret in secrets.values()):
             raise FetchError(f"{shown} sent the key back in its reply, which is therefore not kept.")
+        try:
+            if check:
+                check(body)
+        except PassingError as error:
+            raise _passing(str(error).rstrip("."), reply) from None
         return body
 
-    def _pace(self, host: str) -> None:
+    def _pace(self, host: str, seconds: float) -> None:
         if host in self._last_request:
-            due = self._last_request[host] + self._options.seconds_between_requests
+            due = self._last_request[host] + seconds
             time.sleep(max(0.0, due - time.monotonic()))
         self._last_request[host] = time.monotonic()
 
@@ -160,7 +179,8 @@ def stated_error(body: bytes) -> str:
     """Return the explanation in a JSON error reply, or nothing."""
     with contextlib.suppress(ValueError, AttributeError, RecursionError):
         reply = json.loads(body)
-        for key in ("reason", "detail", "message", "error"):
+        reply = reply["error"] if isinstance(reply.get("error"), dict) else reply
+        for key in ("reason", "detail", "message", "error", "info"):
             if isinstance(reply.get(key), str):
                 return " ".join(reply[key].split())[:200]
     return ""
@@ -183,7 +203,11 @@ def _refusal(reply: httpx.Response, body: bytes, shown: str, secrets: list[str])
         return redirect
     if status not in PASSING_STATUSES:
         return FetchError(f"{message}.", status)
-    wait = _seconds_to_wait(reply.headers.get("Retry-After", ""))
+    return _passing(message, reply)
+
+
+def _passing(message: str, reply: httpx.Response) -> FetchError:
+    status, wait = reply.status_code, _seconds_to_wait(reply.headers.get("Retry-After", ""))
     if wait > LONGEST_WAIT_SECONDS:
         return FetchError(f"{message}, and asks for a wait of {wait:.0f} seconds. Try again later.", status)
     error = PassingError(f"{message}.", status)

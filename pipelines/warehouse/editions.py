@@ -85,6 +85,17 @@ def not_carried_over(
     return rows[~rows["fingerprint"].isin(carried)]
 
 
+def shown_by(connection: sa.Connection, product: str, as_of: dt.date) -> sa.Row | None:
+    """The product's edition for this date, else for the latest date before it."""
+    query = sa.select(editions).filter_by(product=product, shown=True).where(editions.c.as_of <= as_of)
+    return connection.execute(query.order_by(editions.c.as_of.desc()).limit(1)).first()
+
+
+def carried_in(table: sa.Table, edition_id: int) -> sa.Select:
+    is_open = table.c.ended_by.is_(None) | (table.c.ended_by > edition_id)
+    return sa.select(table).where(table.c.edition_id <= edition_id, is_open)
+
+
 def newest_as_of(connection: sa.Connection, product: str) -> dt.date | None:
     return connection.scalar(sa.select(sa.func.max(editions.c.as_of)).where(editions.c.product == product))
 

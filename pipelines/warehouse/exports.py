@@ -9,15 +9,20 @@ from pipelines.stores import store_of
 from pipelines.warehouse import schema
 from pipelines.warehouse.database import Warehouse, read_frame
 
+SERIES = ["as_of", "article", "place", "measure", "basis", "origin"]
 # Each view with the columns that order it.
 VIEWS = {
     "forecasts": ["as_of", "target", "location", "output_type", "horizon", "output_type_id"],
     "forecast_scores": ["as_of", "target", "location", "horizon"],
     "events": ["as_of", "latest_date", "event_id"],
     "event_reports": ["as_of", "event_id", "position"],
+    "outbreak_series": [*SERIES, "date"],
+    "outbreak_series_history": [*SERIES, "date", "version", "value"],
+    "outbreak_series_daily": [*SERIES, "date"],
+    "outbreak_series_errors": [*SERIES, "revised_at", "revision"],
     "source_health": ["as_of", "source", "location", "variable"],
 }
-NULLABLE_INTEGERS = ["horizon", *schema.EVENT_COUNTS, *schema.REPORT_COUNTS]
+NULLABLE_INTEGERS = ["horizon", "revision", *schema.EVENT_COUNTS, *schema.REPORT_COUNTS]
 RECORDS = {"loads": schema.loads, "quarantine": schema.quarantine, "edition_loads": schema.edition_loads}
 EXPORTS = [*VIEWS, *SOURCES, *RECORDS]
 

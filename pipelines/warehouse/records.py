@@ -41,8 +41,15 @@ def changes(stated: pd.DataFrame) -> pd.DataFrame:
     return stated.assign(is_edit=before.notna())[stated["digest"] != before]
 
 
-def read_versions(connection: sa.Connection, source: str, cutoff: dt.datetime | None = None) -> pd.DataFrame:
-    query = statements(source)
+def key_starts_with(prefix: str) -> sa.ColumnElement[bool]:
+    """SQLite's LIKE would ignore case."""
+    return sa.func.substr(records.c.key, 1, len(prefix)) == prefix
+
+
+def read_versions(
+    connection: sa.Connection, source: str, cutoff: dt.datetime | None = None, prefix: str = ""
+) -> pd.DataFrame:
+    query = statements(source).where(key_starts_with(prefix))
     return changes(
         read_frame(connection, query if cutoff is None else query.where(records.c.known_at <= cutoff))
     )

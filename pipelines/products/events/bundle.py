@@ -12,7 +12,7 @@ from models.text.documents import Document, Extraction
 from models.text.extractor import EventModel, Extractor
 from models.text.options import TextOptions
 from pipelines.products.events import MODEL
-from pipelines.serving import write_manifest
+from pipelines.serving import read_manifest, write_manifest
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,17 @@ class NewsBundle:
 
     @classmethod
     def read(cls, folder: Path) -> "NewsBundle":
-        described = json.loads((folder / "news.json").read_text(encoding="utf-8"))
-        method, options = described["method"], TextOptions.model_validate(described["options"])
+        method, options = _described(folder)
         classifier = classifier_class(method).read(folder / "classifier")
-        return cls(method, options, classifier, EventModel.read(folder / "events", options))
+        return cls(method, options, classifier, read_events(folder))
+
+
+def read_events(folder: Path) -> EventModel:
+    """All but the classifier, which may need torch."""
+    return EventModel.read(folder / "events", _described(folder)[1])
+
+
+def _described(folder: Path) -> tuple[str, TextOptions]:
+    read_manifest(folder)  # It refuses a newer format.
+    described = json.loads((folder / "news.json").read_text(encoding="utf-8"))
+    return described["method"], TextOptions.model_validate(described["options"])

@@ -44,5 +44,13 @@ def news_reports(connection: sa.Connection, extractor_digest: str, articles: pd.
     return pd.DataFrame(rows, columns=[*COLUMN_TYPES, *PASSED_THROUGH]).astype(PASSED_THROUGH)
 
 
+def joined(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
+    """Each source numbers its own stories from 0."""
+    second = second.assign(story=second["story"] + 1 + max(first["story"], default=0))
+    return pd.concat(
+        [part.astype(COLUMN_TYPES | PASSED_THROUGH) for part in (first, second)], ignore_index=True
+    )
+
+
 def _believable(event: dict[str, Any]) -> dict[str, Any]:
     return event | {name: None for name in REPORTED if (event[name] or 0) > ALL_PEOPLE}

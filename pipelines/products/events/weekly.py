@@ -13,7 +13,8 @@ from pipelines.home import Home
 from pipelines.products.events import PRODUCT
 from pipelines.products.events.extraction import Extractor, extract_missing, forget_other_extractors
 from pipelines.products.events.inputs import known_articles
-from pipelines.products.events.reports import news_reports
+from pipelines.products.events.reports import joined, news_reports
+from pipelines.products.wikipedia.reports import published_figures, wikipedia_reports
 from pipelines.quality.health import failure_notes, freshness
 from pipelines.warehouse import editions
 from pipelines.warehouse.schema import event_report_rows, event_rows
@@ -21,8 +22,14 @@ from pipelines.warehouse.schema import event_report_rows, event_rows
 log = logging.getLogger(__name__)
 
 
-def publish(home: Home, time: RunTime, version: int, extractor: Extractor, run_id: str) -> int:
-    """Publish the events of the articles known by the cutoff. Returns the edition."""
+def publish(
+    home: Home, time: RunTime, version: int, extractor: Extractor, run_id: str, setback: str | None = None
+) -> int:
+    """Publish the events of the news known by the cutoff and of Wikipedia's series. Returns the edition.
+
+    `setback` is the note that the series could not be brought up to date.
+    """
+    silence_days = home.settings.events.silence_days
     articles = known_articles(home, time, run_id)
     # A backfill beside the weekly run could otherwise forget the extractions that this one is reading.
     with FileLock(home.path / "extractions.lock"):
@@ -32,13 +39,18 @@ def publish(home: Home, time: RunTime, version: int, extractor: Extractor, run_i
             reports = news_reports(connection, extractor.digest, articles)
             notes = [*extractor.notes, *stale_notes(home, connection, time)]
             notes += failure_notes(connection, PRODUCT, run_id)
+            figures, series_notes = published_figures(connection, time.as_of)
+    notes += filter(None, [setback, series_notes])
     if failed:
         notes.append(f"{failed} of the articles could not be extracted; the run's log names them.")
-    events, reports = merge(reports, time.as_of, home.settings.events.silence_days)
+    from_wikipedia = wikipedia_reports(figures, time.as_of, silence_days)
+    events, reports = merge(joined(reports, from_wikipedia), time.as_of, silence_days)
 
     code = code_version("models/text", "pipelines/products/events")
     inputs = articles[["key", "digest", "known_at", "load_id"]]
-    key = digest_of(str(time.as_of), inputs, extractor.digest, str(failed), home.settings.events, code)
+    key = digest_of(
+        str(time.as_of), inputs, from_wikipedia, extractor.digest, str(failed), home.settings.events, code
+    )
     edition = editions.Edition(
         PRODUCT, time.as_of, key, run_id, version, extractor.method, " ".join(notes), home.settings.simulated
     )

@@ -1,0 +1,4 @@
+"""From the revisions of Wikipedia articles to dated series."""
+
+PRODUCT = "wikipedia"
+SOURCE = "wikipedia"
