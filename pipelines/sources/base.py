@@ -72,12 +72,15 @@ class SeriesSource:
 
     `reconcile` takes the rows that passed the gate and the stored facts known by then (the same first
     five columns), and returns the rows to store. It may set `problem`, or refuse the file.
+
+    One that is not `is_regular` reports on any days, so those between are not missing.
     """
 
     parse: "Callable[[RawFile], pd.DataFrame]"
     usual_delay_days: int
     feeds: Mapping[str, Feed] = field(default_factory=dict)
     reconcile: "Callable[[pd.DataFrame, pd.DataFrame], pd.DataFrame] | None" = None
+    is_regular: bool = True
 
 
 @dataclass(frozen=True)

@@ -4,12 +4,13 @@ import re
 
 import pandas as pd
 
+from models.text.gazetteer import gazetteer
 from models.text.vocabulary import Vocabulary
 from models.wikipedia.labels import named_place
 from models.wikipedia.subject import SEVERAL_PLACES
 from pipelines.sources.base import RawFile, SeriesSource
 from pipelines.sources.dated import DATES, PLACES, Dated
-from pipelines.sources.tables import Table, read_table
+from pipelines.sources.tables import Table, header_key, read_table
 from pipelines.sources.tables.cells import once_each
 
 # Each list is in order of preference.
@@ -42,10 +43,13 @@ def parse(file: RawFile) -> pd.DataFrame:
     if not parts:
         raise table.lacks("running totals, in columns such as 'cases', 'deaths' or 'Cases_Guinea'")
     facts = pd.concat(parts, ignore_index=True)
-    places = once_each(
-        facts["location"], lambda names: names.replace(JHU_NAMES).map(named_place).astype("str")
-    )
-    return facts.assign(location=places)
+    return facts.assign(location=once_each(facts["location"], _usual_names).astype("str"))
+
+
+def _usual_names(places: pd.Series) -> pd.Series:
+    """A header may have lost its capitals and spaces, which the gazetteer goes by."""
+    usual = {header_key(country.name): country.name for country in gazetteer().countries.values()}
+    return places.replace(JHU_NAMES).map(lambda name: usual.get(header_key(name)) or named_place(name))
 
 
 def _spaced(name: str) -> str:
@@ -67,4 +71,4 @@ def _diseases(table: Table) -> pd.Series:
     return once_each(names, lambda distinct: distinct.map(prefix).astype("str"))
 
 
-SOURCE = SeriesSource(parse, usual_delay_days=1)
+SOURCE = SeriesSource(parse, usual_delay_days=1, is_regular=False)

@@ -62,9 +62,9 @@ def add(connection: sa.Connection, arrival: Arrival, batch: Batch, rows: pd.Data
 def flaws(connection: sa.Connection, source: str, time: RunTime) -> pd.DataFrame:
     variables = set(latest_dates(connection, source, time.cutoff)["variable"])
     recent = read_releases(connection, source, time.cutoff, variables, time.as_of - LOOK_BACK)
-    return gaps_and_jumps(known_by(recent, time.cutoff), time.as_of).merge(
-        quarantine_counts(connection, source, time), on=SERIES_KEY, how="outer"
-    )
+    found = gaps_and_jumps(known_by(recent, time.cutoff), time.as_of)
+    found = found if load_series(source).is_regular else found.assign(gaps=0)
+    return found.merge(quarantine_counts(connection, source, time), on=SERIES_KEY, how="outer")
 
 
 def gaps_and_jumps(facts: pd.DataFrame, as_of: dt.date) -> pd.DataFrame:

@@ -298,7 +298,7 @@ series_rows = carried_table(
     *(Column(name, Text, nullable=False) for name in ("bound", "flag", "article_key")),
     Column("version", Integer, nullable=False),
     Column("known_at", DateTime, nullable=False),
-    Column("precision", Text),
+    Column("precision", Text),  # Null for a figure that is no report of an event.
     *(Column(name, Double) for name in ("latitude", "longitude")),
 )
 

@@ -10,7 +10,7 @@ from tests.sources.samples import cells, saved, text
     [
         (
             "ebola_counts.csv",
-            "Date,Day,Cases_SierraLeone,Deaths_UnitedStates\n1/15/2015,289,10030,\n1/14/2015,288,,1\n",
+            "Date,Day,Cases_SierraLeone,DEATHS_UNITEDSTATES\n1/15/2015,289,10030,\n1/14/2015,288,,1\n",
             [
                 ("Sierra Leone", "Ebola: cases", "2015-01-15", 10030),
                 ("United States", "Ebola: deaths", "2015-01-14", 1),

@@ -87,6 +87,11 @@ def test_a_bad_file_gets_a_clear_error(read, body, cause):
         read(body)
 
 
+def test_damaged_json_is_not_taken_for_wikitext(read):
+    with pytest.raises(TocsinError, match="neither an API reply"):
+        read(b"// Saved today\n" + reply(api_page(HISTORY)), name="reply.json")
+
+
 def test_a_bad_revision_is_quarantined_and_no_user_is_stored(home):
     link = "[[Special:Contributions/Alice Editor|Alice Editor]] ([[User talk:Alice Editor|talk]])"
     revisions = [*growing(9), replace(FIRST, id=10, comment=f"Undid revision 9 by {link}")]

@@ -129,6 +129,16 @@ def test_wikipedia_and_the_news_make_one_event_and_a_table_goes_before_the_infob
     assert export(home, "event_reports")["source"].tolist() == ["wikipedia", "news", *["wikipedia"] * 3]
 
 
+def test_a_lesser_origin_fills_only_the_long_gaps_of_a_table(home):
+    rows = table({day("2025-01-01"): 10, day("2025-01-11"): 20, day("2025-03-11"): 90})
+    boxes = {"2025-01-05": 15, "2025-02-10": 50}
+    revisions = [Revision(n, pd.Timestamp(t), infobox(boxes[t])) for n, t in enumerate(boxes, 1)]
+    add_revisions(home, [*revisions, Revision(3, pd.Timestamp("2025-03-12"), infobox(50) + rows)])
+    assert publish_series(home, "2025-03-14")["value"].tolist() == [15, 50, 10, 20, 90]
+    publish(home, "2025-03-14")
+    assert export(home, "event_reports")["cases"].tolist() == [10, 20, 50, 90]
+
+
 def test_an_old_outbreak_is_thinned_and_stays_old_when_it_is_edited(home):
     totals = {date.date(): 10 * n for n, date in enumerate(pd.date_range("2014-01-01", periods=400), 1)}
     then, now = pd.Timestamp("2015-02-05"), pd.Timestamp("2025-03-12")

@@ -19,7 +19,8 @@ from pipelines.warehouse.schema import editions, series_error_rows
 
 SERIES = ["article", "place", "measure", "origin"]
 MOST_PANELS, COLUMNS = 12, 3
-COLOURS = {"cases": "tab:blue", "deaths": "tab:red", "hospitalised": "tab:green"}
+# Widths differ, so that lines which coincide can all be seen.
+PENS = {"cases": ("tab:blue", 3), "deaths": ("tab:red", 1.6), "hospitalised": ("tab:green", 0.8)}
 LINES = {"table": "-", "chart": "--", "infobox": "-.", "prose": ":"}
 EXPERIMENT_NOTE = (
     "Each run is one edition of `outbreak_series`. Its plots show how far each version of an article's "
@@ -38,12 +39,13 @@ def error_plot(errors: pd.DataFrame, title: str) -> Figure:
         axes = figure.add_subplot(rows, columns, number)
         own = errors[(errors["article"] == article) & (errors["place"] == place)]
         for (measure, origin), series in own.sort_values("revised_at").groupby(["measure", "origin"]):
-            style, colour = f".{LINES[origin]}", COLOURS[measure]
-            (line,) = axes.step(series["revised_at"], series["rmse"], style, where="post", color=colour, ms=3)
+            style, (colour, width) = f".{LINES[origin]}", PENS[measure]
+            (line,) = axes.step(series["revised_at"], series["rmse"], style, where="post", c=colour, lw=width)
             lines[f"{measure}, {origin}"] = line
         name = place if errors["article"].nunique() == 1 else f"{place} ({article[:36]})"
         axes.set_yscale("symlog", linthresh=1)
-        axes.set(title=name.replace("$", ""), ylim=(-0.2, max(1, 2 * own["rmse"].max())))
+        axes.set(title=name.replace("$", ""), ylim=(-0.2, max(10, 2 * own["rmse"].max())))
+        axes.yaxis.set_major_formatter("{x:,.0f}")
         axes.xaxis.set_major_locator(locator := AutoDateLocator(minticks=3, maxticks=7))
         axes.xaxis.set_major_formatter(ConciseDateFormatter(locator))
     figure.suptitle(title.replace("$", ""))

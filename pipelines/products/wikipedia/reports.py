@@ -29,7 +29,7 @@ def published_figures(connection: sa.Connection, as_of: dt.date) -> tuple[pd.Dat
     """Return the located running totals of the newest edition by this date, and its notes."""
     edition = shown_by(connection, PRODUCT, as_of)
     rows = carried_in(series_rows, edition.id if edition else 0)
-    totals = rows.where(series_rows.c.basis == "cumulative", series_rows.c.country.is_not(None))
+    totals = rows.where(series_rows.c.basis == "cumulative", series_rows.c.precision.is_not(None))
     return read_frame(connection, totals), edition.notes if edition else ""
 
 
@@ -71,12 +71,12 @@ def _is_timely(figures: pd.DataFrame, silence: pd.Timedelta) -> pd.Series:
 
 
 def _most_trusted(figures: pd.DataFrame) -> pd.DataFrame:
-    """A lesser origin counts only before a better one's first day and after its last."""
+    """A lesser origin counts only before a better one begins, after it ends, and in its long gaps."""
     series = [figures[name] for name in (*PLACE, "measure")]
     is_covered = pd.Series(False, figures.index)
     for rank in range(1, len(ORIGINS)):
         better = figures["date"].where(figures["rank"] < rank).groupby(series)
-        is_within = figures["date"].between(better.transform("min"), better.transform("max"))
+        is_within = (better.ffill() == figures["date"]) | (better.bfill() - better.ffill() <= SPACING)
         is_covered |= (figures["rank"] == rank) & is_within
     return figures[~is_covered]
 

@@ -86,5 +86,8 @@ def _described(rows: pd.DataFrame, article: Article, subject: Subject) -> pd.Dat
         known_at=[held.known_at for held in sources],
         load_id=[held.load_id for held in sources],
     )
+    if subject.place:  # A sentence on another country mostly tells where a case came from.
+        is_aside = (described["origin"] == "prose") & (described["country"] != subject.place.country)
+        described["precision"] = described["precision"].mask(is_aside)
     texts = dict.fromkeys(["article", "article_key", "disease", "url"], "str")
     return described.astype(PLACE_TYPES | texts | {"known_at": "datetime64[us]", "load_id": "int64"})

@@ -10,6 +10,7 @@ from pipelines.sources.tables.table import tidy_name
 
 ENGLISH = "en.wikipedia.org"
 WIKI = re.compile(r"\b([a-z]{2,3}(-[a-z]+)*|simple)\.wikipedia\.org")
+HOST = re.compile(r"(?<=//)[a-z0-9.-]+")
 SEPARATOR = "|"  # No title may hold it.
 USER_LINK = re.compile(r"\[\[:?(user([ _]talk)?:|special:contrib\w*/)[^\]]*(\]\]|$)", re.I)
 BY_USER = re.compile(
@@ -58,9 +59,9 @@ def article_key(wiki: str, page: str | int) -> str:
     return f"{wiki}{SEPARATOR}{page}"
 
 
-def wiki_in(*names: str) -> str:
-    """The first Wikipedia that these addresses or names mention."""
-    found = WIKI.search(" ".join(names).replace("_", " "))
+def wiki_in(name: str, address: str = "") -> str:
+    """The host of the address that a file gives for its wiki, else the Wikipedia in its name."""
+    found = HOST.search(address) or WIKI.search(name.replace("_", " "))
     return found[0] if found else ENGLISH
 
 

@@ -19,7 +19,7 @@ def read_export(name: str, stream: IO[bytes]) -> Iterator[Given]:
     try:
         for _, element in etree.iterparse(stream, tag=wanted, resolve_entities=False):
             if element.tag.endswith("base"):
-                wiki = wiki_in(element.text or "", name)
+                wiki = wiki_in(name, element.text or "")
             elif element.tag.endswith("revision"):
                 yield _given(wiki, element.getparent(), element)
             element.clear()

@@ -1,4 +1,4 @@
-"""From a file of any form to a row for each revision. The content decides, never the file's extension."""
+"""From a file of any form to a row for each revision. The content decides which form it is."""
 
 import bz2
 import codecs
@@ -80,6 +80,10 @@ def _bare(name: str, body: bytes) -> Given:
         raise TocsinError(f"{name} is not wikitext, JSON or XML in UTF-8, whether plain, gzip or bz2.")
     if not text.strip():
         raise TocsinError(f"{name} is empty.")
+    if SUFFIXES.sub("", name).lower().endswith((".json", ".xml", ".csv")):  # Any text passes for wikitext.
+        raise TocsinError(
+            f"{name} is neither an API reply nor Special:Export XML. It starts with {text[:40]!r}."
+        )
     return Given({"wiki": wiki_in(name), "page": SUFFIXES.sub("", name) or name}, text)
 
 

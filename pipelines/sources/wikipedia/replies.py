@@ -23,7 +23,7 @@ def read_reply(file: RawFile) -> Iterator[Given]:
     reply = read_json(file, "query")
     try:
         for page in pages_of(reply):
-            wiki = wiki_in(page.get("fullurl", ""), file.name)
+            wiki = wiki_in(file.name, page.get("fullurl", ""))
             for revision in page.get("revisions", ()):
                 yield _given(wiki, page, revision)
     except (KeyError, TypeError, AttributeError) as error:
