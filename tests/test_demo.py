@@ -22,6 +22,10 @@ def test_the_demo_publishes_catches_the_bad_values_and_says_simulated(tmp_path):
     assert cholera[["status", "cases", "deaths", "articles"]].values.tolist() == [["updated", 412, 9, 8]]
     assert "This week's events (simulated)" in summary
 
+    series = export(home, "outbreak_series_history")
+    assert series["simulated"].all()
+    assert {"swapped columns", "vandalism", "impossible jump"} <= set(series["flag"])
+
     registry = Registry(home)
     runs = registry.client.search_runs([registry.experiment("forecast")])
     assert all("simulated" in run.info.run_name and run.info.status == "FINISHED" for run in runs)

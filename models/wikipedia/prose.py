@@ -24,6 +24,7 @@ SOME_PEOPLE = frozenset(
     """active recovered imported workers staff doctors nurses professionals children inmates prisoners
     estimated projected predicted""".split()
 )
+STAYING = frozenset("stayed staying stay lived living travelled traveled holiday".split())
 LIST_MARK = re.compile(r"^[*#:;]+\s*")
 
 
@@ -41,6 +42,7 @@ class Told(NamedTuple):
     counts: list[Counted]
     when: When | None
     country: str | None
+    parts: list[Sentence]
 
 
 def sentences_of(paragraph: str) -> list[str]:
@@ -51,12 +53,15 @@ def sentences_of(paragraph: str) -> list[str]:
 class ProseReader:
     def __init__(self, reader: Reader, tagger: CountTagger) -> None:
         self.reader, self.tagger = reader, tagger
-        self.told = lru_cache(maxsize=2**15)(self.read_sentence)
+        self.told = lru_cache(maxsize=2**13)(self.read_sentence)
 
     def statements(self, paragraph: str, headings: Sequence[str], calendar: Calendar) -> Iterator[Statement]:
         places = (label(heading).place for heading in headings if not label(heading).is_unknown)
         place, when = (WHOLE, *filter(None, places))[-1], None
-        for told in map(self.told, sentences_of(paragraph)):
+        sentences = [self.told(text) for text in sentences_of(paragraph)]
+        if not is_english([part for told in sentences for part in told.parts]):
+            return
+        for told in sentences:
             for count in told.counts:
                 series = Series("prose", count.place or place, count.measure, count.basis)
                 yield stated(series, count.value, calendar.day(count.when or when), is_latest=True)
@@ -64,8 +69,6 @@ class ProseReader:
 
     def read_sentence(self, text: str) -> Told:
         sentences = [as_of_its_day(sentence) for sentence in self.reader.sentences(text, None, UNDATED)]
-        if not is_english(sentences):
-            return Told([], None, None)
         counts = [
             count
             for mentions in self.tagger.mentions(sentences)
@@ -75,7 +78,7 @@ class ProseReader:
         when = next((when for sentence in sentences for _, when in dates_of(sentence)), None)
         countries = {name for sentence in sentences for name in countries_in(sentence)}
         is_on_one = len(countries) == 1 and any(count.place in countries for count in counts)
-        return Told(counts, when, countries.pop() if is_on_one else None)
+        return Told(counts, when, countries.pop() if is_on_one else None, sentences)
 
 
 def as_of_its_day(sentence: Sentence) -> Sentence:
@@ -138,6 +141,7 @@ def place_of(sentence: Sentence, at: int, clause: range) -> str | None:
         (near, name)
         for near, name in sentence.find(PlaceName)
         if name.kind != "adjective" and sentence.word(near - 1) not in ("from", "to")
+        if sentence.word(near - 2) not in STAYING
     ]
     first_number = sentence.find(Number)[0][0]
     countries = [(near, name) for near, name in names if name.kind == "country" and near < at]

@@ -8,6 +8,7 @@ import pandas as pd
 
 from pipelines.demo import world
 from pipelines.demo.news import news_file
+from pipelines.demo.wikipedia import official_file, wikipedia_file
 from pipelines.sources.base import RawFile
 from pipelines.sources.weather.hko import SERIES
 
@@ -24,6 +25,8 @@ def simulated_files(today: dt.date) -> Iterator[tuple[str, RawFile]]:
     yield "trends", trends_export(2, world.START + dt.timedelta(weeks=104), today - dt.timedelta(days=1))
     yield "pageviews", pageviews_reply(today)
     yield "news", news_file(today)
+    yield "wikipedia", wikipedia_file(today)
+    yield "official", official_file(today)
 
 
 def flu_express(today: dt.date) -> RawFile:
