@@ -1,0 +1,1 @@
+"""Where a disease could occur: boosted trees on its reports and on gridded covariates."""
