@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
+from models.text.cues import cue
 from models.text.dates import When
 from models.text.documents import Kind
 from models.text.gazetteer import PlaceName
@@ -25,6 +26,7 @@ SOME_PEOPLE = frozenset(
     estimated projected predicted""".split()
 )
 STAYING = frozenset("stayed staying stay lived living travelled traveled holiday".split())
+WORLD = "World"
 LIST_MARK = re.compile(r"^[*#:;]+\s*")
 
 
@@ -124,8 +126,12 @@ def counted(mention: Mention) -> Counted | None:
         *(when for _, when in dates),
         None,
     ][0]
-    basis = "new" if basis == "new" else "cumulative"
-    return Counted(mention.kind, basis, mention.number.value, place_of(sentence, at, clause), when)
+    place = place_of(sentence, at, clause)
+    # "Six deaths in Blida" usually breaks down the day's figure.
+    is_local = place not in (None, WORLD, *countries_in(sentence))
+    if is_local and basis != "new" and "TOTAL" not in map(cue, sentence.words[: clause.stop]):
+        return None
+    return Counted(mention.kind, "new" if basis == "new" else "cumulative", mention.number.value, place, when)
 
 
 def clause_after(sentence: Sentence, at: int) -> range:
@@ -136,7 +142,7 @@ def clause_after(sentence: Sentence, at: int) -> range:
 def place_of(sentence: Sentence, at: int, clause: range) -> str | None:
     """A place in the count's own clause, else the one that the sentence is about, else its one country."""
     if {"worldwide", "globally"}.intersection(sentence.words[max(at - 6, 0) : clause.stop]):
-        return "World"
+        return WORLD
     names = [
         (near, name)
         for near, name in sentence.find(PlaceName)

@@ -64,8 +64,9 @@ def train(
 def up(home: HomeOption = None) -> None:
     """Start Airflow and MLflow, with the schedule on. Ctrl-C stops both."""
     from pipelines.home import Home
-    from pipelines.launch.environment import USER, airflow_url, home_secrets
+    from pipelines.launch.environment import airflow_url, home_secrets
     from pipelines.launch.servers import mlflow_address, serving
+    from pipelines.users import OWNER
 
     opened = Home(home)
     for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
@@ -78,5 +79,5 @@ def up(home: HomeOption = None) -> None:
         password = (
             home_secrets(opened)["password"] if sys.stdout.isatty() else f"in {opened.path / 'secrets.json'}"
         )
-        print(f"  Login    {USER}, password {password}", flush=True)
+        print(f"  Login    {OWNER}, password {password}", flush=True)
         servers.watch()

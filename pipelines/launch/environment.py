@@ -13,9 +13,9 @@ from filelock import FileLock
 
 from models.errors import TocsinError
 from pipelines.home import Home
+from pipelines.users import OWNER, passwords_file, read_names, roles, write_name
 
 HOST = "127.0.0.1"
-USER = "admin"
 DAG_FOLDER = Path(__file__).parents[2] / "dags"
 
 
@@ -42,13 +42,16 @@ def home_secrets(home: Home) -> dict[str, str]:
 
 def airflow_environment(home: Home) -> dict[str, str]:
     keys = home_secrets(home)
+    # Reviewing is Tocsin's affair: in Airflow itself a reviewer only looks.
+    logins = [f"{name}:{'admin' if role == 'admin' else 'viewer'}" for name, role in roles(home).items()]
     config = {
         "CORE__DAGS_FOLDER": DAG_FOLDER,
+        "CORE__PLUGINS_FOLDER": DAG_FOLDER.with_name("plugins"),
         "CORE__LOAD_EXAMPLES": False,
         "CORE__PARALLELISM": 4,
         "CORE__FERNET_KEY": keys["fernet"],
-        "CORE__SIMPLE_AUTH_MANAGER_USERS": f"{USER}:admin",
-        "CORE__SIMPLE_AUTH_MANAGER_PASSWORDS_FILE": home.path / "airflow" / "passwords.json",
+        "CORE__SIMPLE_AUTH_MANAGER_USERS": ",".join(logins),
+        "CORE__SIMPLE_AUTH_MANAGER_PASSWORDS_FILE": passwords_file(home),
         "CORE__EXECUTION_API_SERVER_URL": f"{airflow_url(home)}/execution/",
         "DATABASE__SQL_ALCHEMY_CONN": f"sqlite:///{airflow_database(home)}",
         "API__HOST": HOST,
@@ -78,10 +81,8 @@ def prepare_airflow(home: Home) -> None:
     folder = home.path / "airflow"
     folder.mkdir(exist_ok=True)
     home.logs.mkdir(exist_ok=True)
-    passwords = folder / "passwords.json"
-    if not passwords.exists():
-        passwords.touch(mode=0o600)
-        passwords.write_text(json.dumps({USER: home_secrets(home)["password"]}))
+    if OWNER not in read_names(passwords_file(home)):
+        write_name(passwords_file(home), OWNER, home_secrets(home)["password"])
     migrated = folder / f"migrated-{version('apache-airflow-core')}"
     if migrated.exists() and airflow_database(home).exists():
         return

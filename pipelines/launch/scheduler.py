@@ -11,7 +11,8 @@ import httpx
 from models.errors import TocsinError
 from pipelines.home import Home
 from pipelines.launch import DAGS
-from pipelines.launch.environment import USER, airflow_url, home_secrets
+from pipelines.launch.environment import airflow_url, home_secrets
+from pipelines.users import OWNER
 
 log = logging.getLogger(__name__)
 
@@ -22,7 +23,7 @@ class Scheduler:
     def __init__(self, home: Home) -> None:
         self.url = airflow_url(home)
         self.headers: dict[str, str] = {}
-        login = {"username": USER, "password": home_secrets(home)["password"]}
+        login = {"username": OWNER, "password": home_secrets(home)["password"]}
         self.headers["Authorization"] = "Bearer " + self.ask("POST", "/auth/token", login)["access_token"]
 
     def ask(self, method: str, path: str, body: Any = None) -> Any:

@@ -16,8 +16,9 @@ from filelock import FileLock, Timeout
 
 from models.errors import TocsinError
 from pipelines.home import Home
-from pipelines.launch.environment import HOST, USER, airflow_environment, home_secrets, prepare_airflow
+from pipelines.launch.environment import HOST, airflow_environment, home_secrets, prepare_airflow
 from pipelines.launch.scheduler import Scheduler
+from pipelines.users import OWNER
 
 log = logging.getLogger(__name__)
 
@@ -135,7 +136,7 @@ def start_mlflow(home: Home, servers: Servers) -> None:
     config["mlflow"] = {
         "default_permission": "READ",
         "database_uri": f"sqlite:///{home.path / 'mlflow_logins.db'}",
-        "admin_username": USER,
+        "admin_username": OWNER,
         "auth_cache_ttl_seconds": "60",
     }
     config_file = home.path / "mlflow_logins.ini"
