@@ -30,7 +30,8 @@ def effect_curves(ensemble: Ensemble, samples: Samples, covariates: Covariates) 
     rows = lots.choice(drawn, CURVE_CELLS, p=weights / weights.sum())
     repeated, curves = np.tile(rows, CURVE_POINTS), []
     for name, column in covariates.table.items():
-        steps = np.linspace(*column.iloc[drawn].quantile([0.02, 0.98]), CURVE_POINTS)
+        low, high = column.iloc[drawn].quantile([0.02, 0.98])
+        steps = np.linspace(low, high, CURVE_POINTS)
         table = covariates.table.iloc[repeated].assign(**{str(name): steps.repeat(CURVE_CELLS)})
         found = ensemble.predict(table, *(each[repeated] for each in covariates.centres))["suitability"]
         means = found.to_numpy().reshape(CURVE_POINTS, -1).mean(1)

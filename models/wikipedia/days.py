@@ -16,7 +16,9 @@ from models.wikipedia.revisions import Day
 NO_YEAR = 2400
 """A leap year that no text names. A date with no year falls in it when read as if published on `UNDATED`."""
 UNDATED = dt.date(NO_YEAR, 12, 31) - LEEWAY
+CITATION = re.compile(r"\{\{\s*cit[^{}]*", re.I)
 CITED = re.compile(r"\|\s*(?:access-?)?date\s*=\s*([^|}\n]{8,20})")
+ANOTHER_DATE = re.compile(r"first|index|arriv|last (case|death)|onset|start|began|declar|birth|since", re.I)
 # A section may run a little past the month that it is named for, and a source may be older than the text.
 PAST_A_HEADING, PAST_A_SOURCE = dt.timedelta(days=31), dt.timedelta(days=160)
 A_YEAR = dt.timedelta(days=365)
@@ -57,7 +59,7 @@ def column_dates(cells: Sequence[str]) -> list[When | None]:
 
 
 def newest_cited(wikitext: str) -> dt.date | None:
-    cited = (when for text in CITED.findall(wikitext) for when in dates_in(text))
+    cited = (when for text in CITED.findall("\n".join(CITATION.findall(wikitext))) for when in dates_in(text))
     return max((when.date for when in cited if when.date and when.is_absolute), default=None)
 
 

@@ -8,8 +8,8 @@ import wikitextparser as wtp
 from models.text.documents import Kind
 from models.text.numbers import Number
 from models.text.reading import Reader
-from models.wikipedia.days import UNDATED, Calendar, dates_in
-from models.wikipedia.labels import label
+from models.wikipedia.days import ANOTHER_DATE, UNDATED, Calendar, dates_in
+from models.wikipedia.labels import figures, label
 from models.wikipedia.markup import plain
 from models.wikipedia.revisions import MOST_PEOPLE, WHOLE, Series, Statement, stated
 
@@ -35,12 +35,14 @@ def fields_of(infobox: wtp.Template) -> dict[str, str]:
 def infobox_statements(infobox: wtp.Template, reader: Reader, calendar: Calendar) -> Iterator[Statement]:
     """A field may list several figures. The first for each place is read, and estimates are not."""
     given = {name: plain(value) for name, value in fields_of(infobox).items() if name in FIELDS}
-    shared = [when for text in given.values() for when in dates_in(text)]
+    dates = {name: () if ANOTHER_DATE.search(text) else dates_in(text) for name, text in given.items()}
+    shared = [when for own in dates.values() for when in own]
     seen = set()
     for name, text in given.items():
-        day = calendar.day((*dates_in(text), *shared, None)[0])
+        day = calendar.day((*dates[name], *shared, None)[0])
         for line in ASIDE.sub("", text).splitlines():
-            numbers = [
+            # In a sentence 1850 would be a year.
+            numbers = [value for value, _ in figures(line)] or [
                 number.value
                 for sentence in reader.sentences(line, None, UNDATED)
                 for _, number in sentence.find(Number)

@@ -10,7 +10,7 @@ from models.text.documents import Kind
 from models.text.gazetteer import PlaceName, gazetteer
 from models.text.numbers import first_number
 from models.text.words import WORD, fold
-from models.wikipedia.revisions import MOST_PEOPLE, Basis
+from models.wikipedia.revisions import MOST_PEOPLE, WHOLE, Basis
 
 MEASURES: dict[str, Kind] = {
     **dict.fromkeys("case cases infected infections".split(), "cases"),
@@ -105,6 +105,11 @@ def without_place(text: str) -> tuple[str | None, list[str]]:
 
 def place_name(name: PlaceName, as_written: str) -> str:
     return name.places[0].name if name.kind == "country" else as_written
+
+
+def section_place(headings: Iterable[str]) -> str:
+    places = (label(heading).place for heading in headings if not label(heading).is_unknown)
+    return (WHOLE, *filter(None, places))[-1]
 
 
 def named_place(text: str) -> str:

@@ -10,6 +10,7 @@ AHEAD = 5
 # A total may be revised down, but hardly to under half. Small counts do what they like.
 DEEPEST_REVISION, SLACK = 0.5, 10
 FAR_ABOVE = 1.5
+STRAY = dt.timedelta(days=300)
 
 
 class Point(NamedTuple):
@@ -30,6 +31,9 @@ def odd_totals(points: Sequence[Point]) -> Iterator[tuple[int, str]]:
     level: Point | None = None
     for at, point in enumerate(points):
         ahead = [later.value for later in points[at + 1 : at + 1 + AHEAD]]
+        if not level and ahead and point.value > ahead[0] and points[at + 1].date - point.date > STRAY:
+            yield at, "stray date"
+            continue
         if level and point.value < level.value:
             yield at, FALLING
             stays_low = [value for value in ahead if point.value <= value < level.value]

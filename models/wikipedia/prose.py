@@ -16,8 +16,8 @@ from models.text.sentences import is_english
 from models.text.tagger import CountTagger, Mention
 from models.text.words import sentence_spans
 from models.wikipedia.days import UNDATED, Calendar, is_on_calendar
-from models.wikipedia.labels import label, place_name
-from models.wikipedia.revisions import MOST_PEOPLE, WHOLE, Basis, Series, Statement, stated
+from models.wikipedia.labels import place_name, section_place
+from models.wikipedia.revisions import MOST_PEOPLE, Basis, Series, Statement, stated
 
 STARTS = frozenset({"since", "from", "between", "until"})
 ENDS_A_CLAUSE = frozenset(", ; ( ) including while bringing with which but".split())
@@ -58,8 +58,7 @@ class ProseReader:
         self.told = lru_cache(maxsize=2**13)(self.read_sentence)
 
     def statements(self, paragraph: str, headings: Sequence[str], calendar: Calendar) -> Iterator[Statement]:
-        places = (label(heading).place for heading in headings if not label(heading).is_unknown)
-        place, when = (WHOLE, *filter(None, places))[-1], None
+        place, when = section_place(headings), None
         sentences = [self.told(text) for text in sentences_of(paragraph)]
         if not is_english([part for told in sentences for part in told.parts]):
             return
@@ -75,7 +74,7 @@ class ProseReader:
             count
             for mentions in self.tagger.mentions(sentences)
             for mention in mentions
-            if (count := counted(mention))
+            if (count := counted(mention, basis_of(mention, mentions)))
         ]
         when = next((when for sentence in sentences for _, when in dates_of(sentence)), None)
         countries = {name for sentence in sentences for name in countries_in(sentence)}
@@ -109,10 +108,24 @@ def written(sentence: Sentence, at: int) -> str:
     return sentence.text[sentence.tokens[at].start : sentence.tokens[at].end]
 
 
-def counted(mention: Mention) -> Counted | None:
-    sentence, at, basis = mention.sentence, mention.at, mention.basis
-    if basis == "part" and len(countries_in(sentence)) > 1 and "new" not in sentence.words:
-        basis = "cumulative"  # One country's share of a total is its own total.
+def basis_of(mention: Mention, others: Sequence[Mention]) -> str:
+    """The tagger's, but for the ways in which an encyclopedia differs from the news."""
+    sentence, words = mention.sentence, mention.sentence.words
+    if mention.basis == "part" and len(countries_in(sentence)) > 1 and "new" not in words:
+        return "cumulative"  # One country's share of a total is its own total.
+    if mention.basis == "background" and words[0] in ("by", "as") and "<now>" in words[:3]:
+        return "background" if "<old>" in words or "USUAL" in map(cue, words) else "cumulative"
+    # "3,728 cases and 53 deaths, with 198 new cases"
+    marked = next((m for m in others if m.kind and cue(sentence.word(m.at + 1)) == "NEW"), None)
+    earlier = [m for m in others if marked and m.at < marked.at]
+    has_total = any(
+        marked and m.kind == marked.kind and m.number.value > marked.number.value for m in earlier
+    )
+    return "cumulative" if mention.basis == "new" and has_total and mention in earlier else mention.basis
+
+
+def counted(mention: Mention, basis: str) -> Counted | None:
+    sentence, at = mention.sentence, mention.at
     if mention.kind is None or basis not in ("cumulative", "new") or mention.number.value >= MOST_PEOPLE:
         return None
     clause = clause_after(sentence, at)

@@ -84,8 +84,9 @@ class ArticleReader:
         if A_TABLE.search(text):
             for grid in grids(text):
                 yield from table_statements(grid, headings, day, text)
+        place = charts.chart_place(text, headings)
         if charts.DATA_LINE.search(text):
-            yield from charts.data_statements(text, day)
+            yield from charts.data_statements(text, place, day)
             return
         calendar = Calendar.around(day, headings, text)
         for template in wtp.parse(NOTES.sub("", text)).templates if WITH_FIGURES.search(text) else ():
@@ -93,9 +94,9 @@ class ArticleReader:
             if OUTBREAK.match(name):
                 yield from infobox_statements(template, self.reader, calendar)
             elif name == "medical-cases-chart/row":
-                yield from charts.row_statements(template, day)
+                yield from charts.row_statements(template, place, day)
             elif name.startswith("graph:"):
-                yield from charts.graph_statements(template, calendar)
+                yield from charts.graph_statements(template, place, calendar)
         yield from self.prose.statements(paragraph_of(block), headings, calendar)
 
     def training_sentences(self, revisions: Iterable[Revision]) -> list[str]:

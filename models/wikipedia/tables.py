@@ -9,7 +9,7 @@ from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from models.text.dates import When
-from models.wikipedia.days import Calendar, column_dates, dates_in
+from models.wikipedia.days import ANOTHER_DATE, Calendar, column_dates, dates_in
 from models.wikipedia.grids import Cell, Grid
 from models.wikipedia.labels import Label, figures, joined, label, named_place
 from models.wikipedia.revisions import WHOLE, Day, Series, Statement, stated
@@ -20,8 +20,8 @@ PLACE_HEADER = re.compile(
     re.I,
 )
 DATE_HEADER = re.compile(r"\b(date|day|week|month|as of|updated?|report)\b", re.I)
-ANOTHER_DATE = re.compile(r"first|index|arriv|last (case|death)|onset|start|began|declar|birth", re.I)
 UPDATED = re.compile(r"as of|updated?\b|as at", re.I)
+NEW_ONLY = re.compile(r"\b[Nn]ew (\w+ )?(cases|deaths|infections)")
 A_YEAR = re.compile(r"(19|20)\d\d")
 # Running totals are revised now and then, but not this often.
 MOST_FALLS = 0.25
@@ -53,6 +53,9 @@ def table_statements(grid: Grid, headings: Sequence[str], today: dt.date, wikite
     )
     if any(own.is_other for own in titles[:2]) or len(title.measures) > 1:
         title = title._replace(measures=())
+    # "Daily cases" may head running totals, but "new cases" cannot.
+    if NEW_ONLY.search(grid.caption) and not label(grid.caption).is_total:
+        tops = [top._replace(label=top.label._replace(basis=top.label.basis or "new")) for top in tops]
     updates = [when for text in (grid.caption, *notes) if UPDATED.search(text) for when in dates_in(text)]
     return list(read_cells(body, sides, tops, title, calendar.day((None, *updates)[-1])))
 
@@ -78,6 +81,8 @@ def is_a_date(text: str) -> bool:
 
 def header_label(cell: Cell) -> Label:
     own = label(cell.text)
+    if re.search(r"(?<!since )\b(19|20)\d\d\b(?!-\w*[a-z])", cell.text) and not is_a_date(cell.text):
+        return own._replace(is_other=True)  # One year's count is no running total.
     if own.is_unknown and cell.is_link and not own.measures and not own.is_other:
         return Label(place=named_place(cell.text))
     if not own.measures and own.rank < 0:  # "Confirmed", on its own.

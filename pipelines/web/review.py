@@ -27,7 +27,7 @@ def review_page(visitor: Anyone, report: str = "", answered: str = "") -> str:
         read_current(visitor.home.warehouse, "review_queue"),
     )
     shown = next(iter(records(queue[queue["report_id"] == report]) + records(waiting.head(1))), None)
-    page = {"visitor": visitor, "report": shown, "answered": answered, "waiting": len(waiting)}
+    page: dict = {"visitor": visitor, "report": shown, "answered": answered, "waiting": len(waiting)}
     if shown:
         places = read_current(visitor.home.warehouse, "risk_maps")
         is_inside = (places["disease"] == shown["disease"]) & (places["extent"] != "uncertain")

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from models.text.gazetteer import gazetteer
+from models.text.gazetteer import NOWHERE, gazetteer
 from models.text.reading import Reader
 from models.text.vocabulary import Vocabulary
+from models.text.words import words_of
 from models.wikipedia.comparison import Totals, daily, version_errors
 from models.wikipedia.history import history
 from models.wikipedia.reverts import bad_edits
@@ -70,9 +71,16 @@ def _totals_for(
     return untied | tied
 
 
+def is_inland(name: str, country: str) -> bool:
+    found = gazetteer().phrases.meanings.get(words_of(name), NOWHERE)
+    return any(place.country == country and place.precision != "country" for place in found.places)
+
+
 def _described(rows: pd.DataFrame, article: Article, subject: Subject) -> pd.DataFrame:
     """Only countries and the article's own place are located, since other names may be of anywhere."""
     places = {place.name: place for place in gazetteer().countries.values()}
+    if subject.place:  # In an article on the United States, Georgia is a state.
+        places = {name: own for name, own in places.items() if not is_inland(name, subject.place.country)}
     places |= {subject.whole: subject.place} if subject.place else {}
     located = pd.DataFrame(list(places.values()), list(places))[list(PLACE_TYPES)]
     by_id = _by_id(article)

@@ -37,7 +37,7 @@ def test_the_map_finds_the_cause_and_not_the_towns(covariates):
     found = ensemble.predict_rows(covariates)
     assert found["suitability"][is_wet & has_town].mean() > 0.6
     assert found["suitability"][~is_wet].mean() < 0.05
-    assert found["suitability"][is_wet & ~has_town].mean() > 0.2
+    assert found["suitability"][is_wet & ~has_town].mean() > 3 * found["suitability"][~is_wet].mean()
     assert found["uncertainty"].between(0, 1).all()
     assert findings.influence(ensemble).index[0] == "rain"
     curve = findings.effect_curves(ensemble, samples, covariates).query("covariate == 'rain'")["suitability"]

@@ -341,3 +341,52 @@ def test_real_tables_charts_and_infoboxes_are_read_exactly(read, real_data):
             for measure, value in zip(("deaths", "cases"), values, strict=True)
             if value
         }
+
+
+def test_the_figures_tell_a_swap_from_its_repair(read):
+    rows = ["2 March 2025 || 120 || 12", "3 March 2025 || 130 || 13"]
+    mended = read(
+        table(*rows), table(*rows, "4 March 2025 || 14 || 140"), table(*rows, "4 March 2025 || 140 || 14")
+    )
+    assert set(mended.query("flag != ''")["revision"]) == {2}
+    inverted = Revision(2, dt.datetime(2025, 3, 11), table(*rows, head="!Date!!Deaths!!Cases"), "fixed typo")
+    assert set(read(table(*rows), inverted).query("flag != ''")["revision"]) == {2}
+
+
+def test_a_partial_revert_spares_the_figures_that_it_leaves(current):
+    partly = Revision(3, dt.datetime(2025, 3, 12), cases(10, 12), "Undid revision 2 partially")
+    assert list(current(cases(10), cases(10, 12) + "\nAn opinion.", partly).values()) == [10, 12]
+
+
+def test_a_slip_mended_after_midnight_is_withdrawn(read):
+    times = [dt.datetime(2025, 3, 1), dt.datetime(2025, 3, 2, 23, 50), dt.datetime(2025, 3, 3, 0, 10)]
+    boxes = [f"{{{{Infobox outbreak|confirmed_cases={n}}}}}" for n in (1400, 2100, 1500)]
+    assert flags(read(*map(Revision, (1, 2, 3), times, boxes))) == {2100: "withdrawn"}
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (
+            "{{Infobox outbreak|date=3 May 2020 – now|cases=1850|deaths=4 (first on 9 May 2020)}}",
+            {("Malawi", TODAY, "cases"): 1850, ("Malawi", TODAY, "deaths"): 4},
+        ),
+        (
+            "{{Medical cases chart|location=[[Zomba]]\n|data=\n2025-03-01;;;14\n}}",
+            {("Zomba", "2025-03-01", "cases"): 14},
+        ),
+        (
+            table("1 March || 2", head="|+ Daily new cases\n!Date!!Cases"),
+            {("Malawi", "2025-03-01", "new cases"): 2},
+        ),
+        (table("Zomba || 90 || 7", head="!District!!Cases (2024)!!Cases (2025)"), {}),
+        (table("4 March 2005 || 40 ||", "1 March 2025 || 30 ||"), {("Malawi", "2025-03-01", "cases"): 30}),
+        (
+            "On 2 March, the government reported 3,728 cases, with 198 new cases in the last 24 hours.",
+            {("Malawi", "2025-03-02", "cases"): 3728, ("Malawi", "2025-03-02", "new cases"): 198},
+        ),
+        ("By 2 March, there had been 5,520 cases.", {("Malawi", "2025-03-02", "cases"): 5520}),
+    ],
+)
+def test_the_context_says_what_a_figure_is(current, text, expected):
+    assert current(text) == expected
