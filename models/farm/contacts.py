@@ -13,7 +13,7 @@ ALL = "all"
 
 
 def named(country: Country, found: pd.DataFrame) -> pd.DataFrame:
-    table = pd.DataFrame(
+    return pd.DataFrame(
         {
             "farm_id": country.sites[found["farm"]],
             "direction": found["direction"].to_numpy(),
@@ -27,7 +27,6 @@ def named(country: Country, found: pd.DataFrame) -> pd.DataFrame:
             "stops_between": found["stops"].to_numpy(int),
         }
     ).astype(dict.fromkeys(["direction", "vehicle_id", "purpose"], "str"))
-    return table
 
 
 def in_order(table: pd.DataFrame) -> pd.DataFrame:

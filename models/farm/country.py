@@ -1,6 +1,7 @@
-"""A country's farms and their records, arranged for tracing. Farms are known by position, and times are days."""
+"""A country's farms and records, arranged for tracing: farms go by position, and times are in days."""
 
 import datetime as dt
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Self
@@ -32,8 +33,8 @@ def day_number(date: dt.date) -> int:
     return (pd.Timestamp(date) - EPOCH).days
 
 
-def no_rows(*columns: str) -> pd.DataFrame:
-    return field(default_factory=lambda: pd.DataFrame(columns=list(columns)))
+def no_rows(*columns: str) -> Callable[[], pd.DataFrame]:
+    return lambda: pd.DataFrame(columns=list(columns))
 
 
 @dataclass(frozen=True)
@@ -44,12 +45,12 @@ class Records:
     other column is an attribute. `cases` may have `date_specimen` and `date_suspected`.
     """
 
-    farms: pd.DataFrame = no_rows("farm_id")
-    cases: pd.DataFrame = no_rows("farm_id", "date_confirmed")
-    visits: pd.DataFrame = no_rows("vehicle_id", "facility_id", "time", "purpose")
-    moves: pd.DataFrame = no_rows("source", "destination", "date")
-    stocking: pd.DataFrame = no_rows("farm_id", "start", "end")
-    culls: pd.DataFrame = no_rows("farm_id", "date")
+    farms: pd.DataFrame = field(default_factory=no_rows("farm_id"))
+    cases: pd.DataFrame = field(default_factory=no_rows("farm_id", "date_confirmed"))
+    visits: pd.DataFrame = field(default_factory=no_rows("vehicle_id", "facility_id", "time", "purpose"))
+    moves: pd.DataFrame = field(default_factory=no_rows("source", "destination", "date"))
+    stocking: pd.DataFrame = field(default_factory=no_rows("farm_id", "start", "end"))
+    culls: pd.DataFrame = field(default_factory=no_rows("farm_id", "date"))
 
 
 @dataclass(frozen=True, eq=False)

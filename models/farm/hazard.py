@@ -28,7 +28,7 @@ PURPOSE_SPREAD, TRAIT_SPREAD = 0.8, 0.5
 # Many cases nearby add less than their sum. The power applies around this hazard.
 PIVOT = 0.02
 # The shape of an epidemic changes slowly, and its pace within days, as controls take hold.
-SHAPE_HALF_LIFE, LEVEL_HALF_LIFE, LEVEL_SPREAD = 45, 3, 0.5
+SHAPE_HALF_LIFE, LEVEL_HALF_LIFE, LEVEL_SPREAD = 20, 2, 1.0
 
 
 class Exposures(NamedTuple):

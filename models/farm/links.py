@@ -13,7 +13,7 @@ def links(country: Country, periods: pd.DataFrame, window: int, until: float = n
     """Take `farm, start, end`, and trace what touched each farm from `start` to before `end`.
 
     Returns `case` (the period's label), `farm`, `other`, `direction`, `vehicle`, `purpose`, `time` at the
-    farm, `other_time`, and the `stops` between. Forward links lead to the other site, and backward ones from it.
+    farm, `other_time`, and the `stops` between. Forward links lead to the other site.
     """
     periods = periods[["farm", "start", "end"]].rename_axis("case").reset_index()
     found = [

@@ -78,7 +78,7 @@ def risk_metrics(found: pd.DataFrame) -> dict[str, float]:
 
 
 def cut_off_table(found: pd.DataFrame) -> pd.DataFrame:
-    """The paper's measures at its 101 cut-offs. `posterior` is the prevalence updated by the likelihood ratio."""
+    """The paper's measures at its 101 cut-offs. `posterior` is the prevalence after a positive."""
     cut_offs, is_case = np.linspace(0, 1, 101).round(2), found["is_case"]
     true, false = (
         pd.Series(len(risks) - np.searchsorted(np.sort(risks), cut_offs))

@@ -57,7 +57,7 @@ class Network(BaseModel):
         return model.model_copy(update=learned | {"elsewhere": unlinked[0] / unlinked[1]})
 
     def inputs(self, situation: Situation, visits: pd.DataFrame) -> np.ndarray:
-        """The paper's interval from visit to outbreak is taken to the source's: the receiver's is the answer."""
+        """The interval from visit to outbreak is to the source's, since the receiver's is the answer."""
         country, sources = situation.country, visits["farm"].to_numpy()
         frequency = visits.groupby(["vehicle", "other"])["time"].transform("size")
         return np.column_stack(

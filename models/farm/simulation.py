@@ -25,7 +25,10 @@ MILLS = 5
 
 @dataclass(frozen=True)
 class World:
-    """`local` is the daily hazard from a farm next door, and `by_vehicle` that of a freshly soiled vehicle."""
+    """`local` is the daily hazard from a farm next door, and `by_vehicle` that of a freshly soiled vehicle.
+
+    Controls cut both by the share `control` each day.
+    """
 
     seed: int = 0
     farms: int = 3000
@@ -42,6 +45,7 @@ class World:
     latent_days: int = 2
     days_to_suspicion: float = 6.0
     round_km: float = 45.0
+    control: float = 0.0
 
 
 def simulate(world: World) -> Records:
@@ -80,6 +84,7 @@ def simulate(world: World) -> Records:
             soiling *= 0.5 ** (1 / STOPS / world.half_life_days)
             minutes = 1440 * day + 420 + 150 * stop + lots.integers(120, size=world.vehicles)
             visits.append(np.column_stack([fleet, sites, minutes])[calls])
+        hazard *= (1 - world.control) ** day
         infected[np.isinf(infected) & (lots.random(world.farms) < -np.expm1(-hazard * susceptibility))] = day
     return as_records(world, farms, np.vstack(visits), purposes, infected + delays, infected + confirming)
 

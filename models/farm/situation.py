@@ -131,7 +131,7 @@ class Situation:
 
 @dataclass(frozen=True, eq=False)
 class Lesson:
-    """`outcomes` cover `length` days. Each farm stands for `weights` others, and the day was `age` days ago."""
+    """`outcomes` cover `length` days. Each farm stands for `weights`, and the day was `age` days ago."""
 
     situation: Situation
     outcomes: np.ndarray

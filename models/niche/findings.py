@@ -51,7 +51,7 @@ def spatial_folds(samples: Samples, covariates: Covariates) -> np.ndarray:
 
 
 def block_scores(samples: Samples, covariates: Covariates, options: NicheOptions) -> dict[str, float]:
-    """Return `block_auc`, of reports against unreported background, and `population_auc` on the same cells."""
+    """Return `block_auc`, of reports against unreported background, and `population_auc` likewise."""
     folds, few = spatial_folds(samples, covariates), options.model_copy(update={"members": MEMBERS_IN_A_FOLD})
     background = samples.background(np.random.default_rng(0), TEST_BACKGROUND)
     rows = np.r_[samples.presences, background[~np.isin(background, samples.presences)]]
