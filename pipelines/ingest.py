@@ -32,10 +32,12 @@ def ingest(
     run_id: str | None = None,
     batch_start: dt.datetime | None = None,
     variable: str | None = None,
+    with_suite: bool = True,
 ) -> int:
     """Return the load that holds the file. A bad batch raises TocsinError, and changes no fact.
 
     Files given one `batch_start` count as one first load, so that a history may be split among them.
+    The suite takes seconds, so an answer that someone is waiting on goes without.
     """
     parse = load_source(source).parse
     arrival = Arrival(source, file.name, home.archive.put(file.body), clock.now(), known_at, feed, run_id)
@@ -43,7 +45,7 @@ def ingest(
         if earlier := earlier_copy(connection, arrival):
             return earlier
     try:
-        rows = check(home, arrival, named(parse(file), variable))
+        rows = check(home, arrival, named(parse(file), variable), with_suite)
         with home.warehouse.writing() as connection:
             return earlier_copy(connection, arrival) or store(
                 home, connection, arrival, rows, batch_start or arrival.arrived_at
@@ -88,21 +90,22 @@ def was_replaced(connection: sa.Connection, load: sa.Row) -> bool:
     return any(share_series(load, rival) for rival in connection.execute(rivals.where(loads.c.id > load.id)))
 
 
-def check(home: Home, arrival: Arrival, rows: pd.DataFrame) -> pd.DataFrame:
+def check(home: Home, arrival: Arrival, rows: pd.DataFrame, with_suite: bool) -> pd.DataFrame:
     """Give each row its `known_at`, and each bad row its `problem`."""
-    from pipelines.quality.suites import broken_expectations  # Slow to import, and repeats never need it.
-
     kind = store_of(arrival.source)
     if rows.empty:
         if arrival.feed:
             return rows
         raise TocsinError(f"it holds no {kind.NOUN}.")
     rows = rows.reset_index(drop=True)
-    title = home.label(f"{arrival.source} {arrival.sha256[:8]}")
-    checked = rows[kind.checked_columns(arrival.source)]
-    reasons = broken_expectations(checked, arrival.source, title, home.data_docs)
-    rows = rows.assign(known_at=arrival.known_at(rows["released"]))
-    rows = kind.flag(checks.with_problem(rows, reasons != "", reasons), arrival)
+    if with_suite:
+        from pipelines.quality.suites import broken_expectations  # Slow to import, and repeats never need it.
+
+        title = home.label(f"{arrival.source} {arrival.sha256[:8]}")
+        checked = rows[kind.checked_columns(arrival.source)]
+        reasons = broken_expectations(checked, arrival.source, title, home.data_docs)
+        rows = checks.with_problem(rows, reasons != "", reasons)
+    rows = kind.flag(rows.assign(known_at=arrival.known_at(rows["released"])), arrival)
     checks.refuse_if_mostly_bad(rows, home.settings.quality.max_bad_share, kind.NOUN)
     return rows
 

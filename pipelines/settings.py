@@ -19,7 +19,9 @@ from pydantic import (
 from models.errors import TocsinError
 from models.forecast import MODELS
 from models.forecast.options import ForecastOptions, as_pairs
+from models.niche.options import NicheOptions
 from models.text.options import TextOptions
+from models.validation.options import ValidationOptions
 from pipelines.sources import SOURCES, load_source
 from pipelines.sources.base import Section
 from pipelines.sources.http import HttpOptions
@@ -103,6 +105,14 @@ class Events(Section):
     silence_days: int = Field(default=60, ge=1, le=3650)
 
 
+class Maps(NicheOptions):
+    """A relative path starts in the home."""
+
+    covariates: Path | None = None
+    borders: Path | None = None
+    diseases: tuple[str, ...] | None = None
+
+
 class Settings(Section):
     contact: str = Field(default="", pattern=r"^[ -~]*$")
     simulated: bool = False
@@ -113,6 +123,8 @@ class Settings(Section):
     forecast: Forecast = Forecast()
     news: TextOptions = TextOptions()
     events: Events = Events()
+    maps: Maps = Maps()
+    validation: ValidationOptions = ValidationOptions()
     feeds: dict[str, Any] = Field(default_factory=dict)
 
     def stale_after_days(self, source: str) -> int | None:

@@ -26,6 +26,8 @@ SOURCES = {
     "labels": Listing("labelled documents", "events", None),
     "wikipedia": Listing("Wikipedia revisions", "events", 30),
     "official": Listing("official totals", "events", None),
+    "occurrences": Listing("occurrences", "maps", None),
+    "reviews": Listing("reviewers' answers", "maps", None),
 }
 
 

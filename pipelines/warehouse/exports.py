@@ -20,11 +20,20 @@ VIEWS = {
     "outbreak_series_history": [*SERIES, "date", "version", "value"],
     "outbreak_series_daily": [*SERIES, "date"],
     "outbreak_series_errors": [*SERIES, "revised_at", "revision"],
+    "occurrences": ["as_of", "disease", "date", "report_id"],
+    "review_queue": ["as_of", "position"],
+    "reviewers": ["as_of", "reviewer"],
+    "risk_maps": ["as_of", "disease", "country", "unit"],
+    "risk_map_files": ["as_of", "disease"],
+    "risk_map_influence": ["as_of", "disease", "covariate"],
+    "risk_map_effects": ["as_of", "disease", "covariate", "value"],
     "source_health": ["as_of", "source", "location", "variable"],
 }
 NULLABLE_INTEGERS = ["horizon", "revision", *schema.EVENT_COUNTS, *schema.REPORT_COUNTS]
+NULLABLE_INTEGERS += ["model_version", "scorer_version", "townspeople_at_risk"]
+INPUTS = {f"imported_{name}" if name in VIEWS else name: name for name in SOURCES}
 RECORDS = {"loads": schema.loads, "quarantine": schema.quarantine, "edition_loads": schema.edition_loads}
-EXPORTS = [*VIEWS, *SOURCES, *RECORDS]
+EXPORTS = [*VIEWS, *INPUTS, *RECORDS]
 
 
 def read_view(connection: sa.Connection, name: str, **wanted: int) -> pd.DataFrame:
@@ -45,8 +54,8 @@ def read_export(warehouse: Warehouse, name: str) -> pd.DataFrame:
     with warehouse.reading() as connection:
         if name in VIEWS:
             return read_view(connection, name)
-        if name in SOURCES:
-            return store_of(name).export(connection, name)
+        if name in INPUTS:
+            return store_of(INPUTS[name]).export(connection, INPUTS[name])
         if name in RECORDS:
             return read_frame(connection, sa.select(RECORDS[name]).order_by(*RECORDS[name].primary_key))
     raise TocsinError(f"There is no view '{name}'. Choose from: {', '.join(EXPORTS)}.")

@@ -1,0 +1,3 @@
+"""From reports of a disease to validated occurrences, a review queue and a risk map."""
+
+PRODUCT = "maps"
