@@ -136,6 +136,7 @@ class Country:
             self.positions(given["facility_id"]),
             as_days(given["time"]),
         )
+        vehicles = vehicles.reorder_categories(vehicles.categories.sort_values())
         order = np.lexsort([sites, times, vehicles.codes])
         codes, sites, times = vehicles.codes[order], sites[order], times[order]
         is_first = np.ones(len(order), bool)

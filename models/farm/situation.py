@@ -19,6 +19,7 @@ RECENT_DAYS = 35
 # Lessons are drawn from every other day, back to this many, among the days with a recent case.
 DAYS_BETWEEN, MOST_LESSONS = 2, 45
 FARMS_IN_A_LESSON = 3000
+PAST_KM = (3, 10)
 FARMS_AT_ONCE = 4000
 
 
@@ -123,6 +124,21 @@ class Situation:
         for first in range(0, max(len(self.farms), 1), FARMS_AT_ONCE):
             km = cdist(self.country.points[self.farms[first : first + FARMS_AT_ONCE]], sources)
             yield np.nan_to_num(km.astype(np.float32), nan=1e5, copy=False)
+
+    @cached_property
+    def past_cases(self) -> np.ndarray:
+        """Return how many of the year's cases, before the last fortnight, were within each of `PAST_KM`.
+
+        They may mark ground that suits the disease, or farms that have been emptied without a record.
+        """
+        known = self.country.confirmed_by(self.day - 14)
+        sources = known["farm"][(known["confirmed"] > self.day - 365) & self.country.is_placed[known["farm"]]]
+        tree, placed = KDTree(self.country.points[sources]), self.country.is_placed[self.farms]
+        counts = np.zeros((len(self.farms), len(PAST_KM)))
+        for column, km in enumerate(PAST_KM):
+            points = self.country.points[self.farms[placed]]
+            counts[placed, column] = tree.query_ball_point(points, km, return_length=True)
+        return counts
 
     @cached_property
     def had_outbreak(self) -> np.ndarray:

@@ -7,7 +7,7 @@ import pandas as pd
 from pydantic import BaseModel
 
 from models.farm.country import Country
-from models.farm.situation import Situation
+from models.farm.situation import PAST_KM, Situation
 
 # A column with more values than this is a name or an address, not a type.
 MOST_KINDS = 30
@@ -34,7 +34,13 @@ class Traits(BaseModel):
     @property
     def names(self) -> list[str]:
         kinds = [f"{name}={kind}" for name, own in self.kinds.items() for kind in own]
-        return ["density", "earlier outbreak", *self.sizes, *kinds]
+        return [
+            "density",
+            "earlier outbreak",
+            *self.sizes,
+            *kinds,
+            *(f"past cases in {km} km" for km in PAST_KM),
+        ]
 
     def at(self, country: Country, sites: np.ndarray, had_outbreak: np.ndarray) -> np.ndarray:
         """An attribute that is missing counts as the usual."""
@@ -51,7 +57,8 @@ class Traits(BaseModel):
         return np.column_stack(columns).astype(np.float32)
 
     def of_farms(self, situation: Situation) -> np.ndarray:
-        return self.at(situation.country, situation.farms, situation.had_outbreak)
+        own = self.at(situation.country, situation.farms, situation.had_outbreak)
+        return np.column_stack([own, np.log1p(situation.past_cases)]).astype(np.float32)
 
 
 def logarithm(column: pd.Series) -> pd.Series:
