@@ -6,6 +6,7 @@ import os
 import socket
 import subprocess
 import sys
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -102,3 +103,18 @@ def exported(home_path, view):
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as server:
         return server.getsockname()[1]
+
+
+def free_ports():
+    return f"[server]\nairflow_port = {free_port()}\nmlflow_port = {free_port()}\n"
+
+
+@contextmanager
+def servers(home):
+    """Yield the process of `tocsin up`, once it is."""
+    with subprocess.Popen([TOCSIN, "up", "--home", home.path], stdout=subprocess.PIPE, text=True) as process:
+        try:
+            assert "Tocsin is up" in process.stdout.readline()
+            yield process
+        finally:
+            process.terminate()

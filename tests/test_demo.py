@@ -26,6 +26,9 @@ def test_the_demo_publishes_catches_the_bad_values_and_says_simulated(tmp_path):
     assert series["simulated"].all()
     assert {"swapped columns", "vandalism", "impossible jump"} <= set(series["flag"])
 
+    assert len(export(home, "risk_map_files").query("is_current == 1 and geotiff.notna()")) == 1
+    assert set(export(home, "review_queue").query("is_current == 1")["why"]) == {"audit", "unscored"}
+
     registry = Registry(home)
     runs = registry.client.search_runs([registry.experiment("forecast")])
     assert all("simulated" in run.info.run_name and run.info.status == "FINISHED" for run in runs)

@@ -53,7 +53,7 @@ class Scheduler:
         while True:
             state = self.ask("GET", run)["state"]
             for task in self.ask("GET", f"{run}/taskInstances?order_by=end_date")["task_instances"]:
-                attempt = (task["task_id"], task["try_number"])
+                attempt = (task["task_id"], task["map_index"], task["try_number"])
                 if task["state"] in (*FINISHED, "up_for_retry") and attempt not in reported:
                     reported.add(attempt)
                     self.report(run, task)
@@ -63,9 +63,8 @@ class Scheduler:
 
     def report(self, run: str, task: dict[str, Any]) -> None:
         if task["try_number"]:
-            for entry in self.ask("GET", f"{run}/taskInstances/{task['task_id']}/logs/{task['try_number']}")[
-                "content"
-            ]:
+            logs = f"{run}/taskInstances/{task['task_id']}/logs/{task['try_number']}"
+            for entry in self.ask("GET", f"{logs}?map_index={task['map_index']}")["content"]:
                 if entry.get("logger", "").startswith(("pipelines", "models")):
                     log.log(logging.getLevelNamesMapping()[entry["level"].upper()], "%s", entry["event"])
         log.info("%s: %s", task["task_display_name"], task["state"].replace("_", " "))

@@ -1,6 +1,5 @@
 import datetime as dt
 import signal
-import subprocess
 import time
 
 import httpx
@@ -14,7 +13,7 @@ from pipelines.launch.environment import home_secrets
 from pipelines.launch.scheduler import Scheduler
 from pipelines.registry import Registry
 from tests.loopback import Loopback, Reply
-from tests.support import QUICK_SETTINGS, TOCSIN, export, free_port, tocsin, wave
+from tests.support import QUICK_SETTINGS, export, free_ports, servers, tocsin, wave
 
 RUNS = "/api/v2/dags/influenza_forecast/dagRuns"
 
@@ -25,16 +24,9 @@ def up(make_home):
     series = wave(now().date() - dt.timedelta(days=5))
     with Loopback() as feed:
         feed.script("/flu", Reply(series.to_csv(index=False).encode()))
-        ports = f"[server]\nairflow_port = {free_port()}\nmlflow_port = {free_port()}\n"
-        home = make_home(f"{QUICK_SETTINGS}{ports}[feeds.chp]\nurl = '{feed.url}/flu'")
-        with subprocess.Popen(
-            [TOCSIN, "up", "--home", home.path], stdout=subprocess.PIPE, text=True
-        ) as process:
-            try:
-                assert "Tocsin is up" in process.stdout.readline()
-                yield home, process, feed
-            finally:
-                process.terminate()
+        home = make_home(f"{QUICK_SETTINGS}{free_ports()}[feeds.chp]\nurl = '{feed.url}/flu'")
+        with servers(home) as process:
+            yield home, process, feed
 
 
 def wait_for_successes(scheduler, count):
