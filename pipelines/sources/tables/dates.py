@@ -5,6 +5,9 @@ import pandas as pd
 from pipelines.sources.tables.cells import AmbiguousError, once_each, to_ascii
 
 _CLOCK = r"[T ]+(\d\d?:\d\d.*)$"
+_BEFORE_CLOCK = r"^.*?[T ]+(\d\d?:\d\d)"
+_COMPACT_CLOCK = r"^(\d{8}|\d{4}-\d\d-\d\d)[T ]?(\d\d)(\d\d)(\d\d|)$"
+_ZONE = r"[-+Zz]|UTC|GMT"
 _WEEKDAY = r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*"
 _CLEAR_FORMATS = ["%Y-%m-%d", "%d-%b-%Y", "%b-%d-%Y", "%d-%b-%y", "%d%b%Y", "%Y-%b-%d"]
 _SPREADSHEET_EPOCH = pd.Timestamp("1899-12-30")
@@ -13,14 +16,32 @@ _TYPO_SHARE = 0.1
 
 
 def read_dates(cells: pd.Series) -> pd.Series:
-    return once_each(to_ascii(cells).str.replace(_CLOCK, "", regex=True), _read_days).dt.normalize()
+    return once_each(cells, lambda distinct: _days_of(to_ascii(distinct)).dt.normalize())
 
 
-def read_times(cells: pd.Series) -> pd.Series:
-    text = to_ascii(cells)
-    clocks = text.str.replace(f"^.*?{_CLOCK}", r"\1", regex=True).where(text.str.contains(":"), "00:00")
-    days = once_each(text.str.replace(_CLOCK, "", regex=True), _read_days)
-    return days + once_each(clocks, _read_clocks)
+def read_times(cells: pd.Series, timezone: str = "UTC") -> pd.Series:
+    def read(distinct: pd.Series) -> pd.Series:
+        text = _with_usual_clocks(to_ascii(distinct))
+        clocks = text.str.replace(_BEFORE_CLOCK, r"\1", regex=True).where(text.str.contains(":"), "00:00")
+        times = _days_of(text) + once_each(clocks, _read_clocks)
+        has_zone = clocks.str.contains(_ZONE)
+        moved = times[has_zone & (times.dt.year < 9999)].dt.tz_localize("UTC").dt.tz_convert(timezone)
+        return times.mask(has_zone, moved.dt.tz_localize(None))
+
+    return once_each(cells, read)
+
+
+def _with_usual_clocks(text: pd.Series) -> pd.Series:
+    text = text.str.replace(_COMPACT_CLOCK, r"\1 \2:\3:\4", regex=True).str.removesuffix(":")
+    if text.str.isascii().all():
+        return text
+    return text.str.replace("오전 ?(.*)", r"\1 AM", regex=True).str.replace(
+        "오후 ?(.*)", r"\1 PM", regex=True
+    )
+
+
+def _days_of(text: pd.Series) -> pd.Series:
+    return once_each(text.str.replace(_CLOCK, "", regex=True), _read_days)
 
 
 def _read_clocks(clocks: pd.Series) -> pd.Series:

@@ -16,6 +16,7 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
+from pyarrow import csv as arrow_csv
 from python_calamine import CalamineError, CalamineWorkbook
 
 from models.errors import TocsinError
@@ -145,10 +146,12 @@ def _delimited(name: str, body: bytes) -> Grid:
         raise TocsinError(f"{name} is JSON, not a table{_explanation(body)}.")
     if body[:400].count(0) > len(body[:400]) / 4:
         raise TocsinError(f"{name} is not UTF-8 text. Save it as UTF-8 (in Excel, 'CSV UTF-8').")
-    _check_size(name, body.count(b"\n"), MAX_CELLS // 2, "lines")
-    text = _text(body)
-    separator = max(SEPARATORS, key=lambda candidate: _fit(text[:50_000], candidate))
-    records = _records(name, text, separator)
+    lines, sample = body.count(b"\n"), _text(body[:200_004])[:50_000]
+    _check_size(name, lines, MAX_CELLS // 2, "lines")
+    separator = max(SEPARATORS, key=lambda candidate: _fit(sample, candidate))
+    if lines > ROWS_AT_ONCE and (cells := _rectangle(body, separator, lines)) is not None:
+        return Grid(cells, separator)
+    records = _records(name, _text(body), separator)
     parts, rows, columns = [pd.DataFrame()], 0, 0
     while part := dict(islice(records, ROWS_AT_ONCE)):
         rows, columns = rows + len(part), max(columns, *map(len, part.values()))
@@ -156,6 +159,29 @@ def _delimited(name: str, body: bytes) -> Grid:
         by_column = dict(enumerate(zip_longest(*part.values(), fillvalue="")))
         parts.append(pd.DataFrame(by_column, index=list(part), dtype="str"))
     return Grid(pd.concat(parts), separator)
+
+
+def _rectangle(body: bytes, separator: str, lines: int) -> pd.DataFrame | None:
+    """Split a file with a whole row on each line ten times as fast. None if `_records` might differ."""
+    width = body.count(separator.encode(), 0, body.index(b"\n")) + 1
+    is_too_large = width > MAX_COLUMNS or width * (lines + 1) > MAX_CELLS
+    has_odd_breaks = not body.endswith(b"\n") or (b"\r" in body and body.count(b"\r") != body.count(b"\r\n"))
+    if is_too_large or has_odd_breaks or b"\0" in body or (b'"' in body and b' "' in body):
+        return None
+    names = [str(position) for position in range(width)]
+    try:
+        table = arrow_csv.read_csv(
+            pa.BufferReader(body),
+            arrow_csv.ReadOptions(column_names=names, use_threads=False),
+            arrow_csv.ParseOptions(delimiter=separator, newlines_in_values=True, ignore_empty_lines=False),
+            arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
+        )
+    except pa.ArrowInvalid:
+        return None
+    # A quote left open on the last line swallows the line break, which Arrow allows.
+    if len(table) != lines or "\n" in table[-1][-1].as_py():
+        return None
+    return table.to_pandas().set_axis(range(width), axis=1).set_axis(range(1, lines + 1))
 
 
 def _fit(sample: str, separator: str) -> tuple[int, int]:

@@ -82,9 +82,9 @@ class Table:
         """The day as written, whatever time and zone follow it. NaT if blank or unreadable."""
         return self._read(column, read_dates)
 
-    def times(self, column: str) -> pd.Series:
-        """Date and time, moved to UTC where a zone is written. NaT if blank or unreadable."""
-        return self._read(column, read_times)
+    def times(self, column: str, timezone: str = "UTC") -> pd.Series:
+        """Date and time, moved to `timezone` where a zone is written. NaT if blank or unreadable."""
+        return self._read(column, lambda cells: read_times(cells, timezone))
 
     def numbers(self, column: str) -> pd.Series:
         """Floats, NaN if blank or unreadable."""
