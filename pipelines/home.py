@@ -57,6 +57,10 @@ class Home:
     def inbox(self, source: str) -> Path:
         return self.path / "inbox" / source
 
+    def named(self, path: Path) -> Path:
+        """A relative path in the settings starts in the home."""
+        return self.path / path.expanduser()
+
     def label(self, text: str) -> str:
         """Whatever a home of simulated data shows has to say so."""
         return f"{text} (simulated)" if self.settings.simulated else text

@@ -11,6 +11,8 @@ FORMAT = 1
 PREDICTORS = {
     "forecast": "pipelines.products.forecast.bundle:ForecastBundle",
     "news": "pipelines.products.events.bundle:NewsBundle",
+    "validation": "pipelines.products.maps.bundles:ScorerBundle",
+    "niche": "pipelines.products.maps.bundles:NicheBundle",
 }
 
 

@@ -8,7 +8,7 @@ import typer
 
 from models.errors import TocsinError
 from pipelines.cli.homes import HomeOption
-from pipelines.cli.output import write_table
+from pipelines.cli.output import require_folder, write_table
 from pipelines.sources import SOURCES, load_source
 
 log = logging.getLogger(__name__)
@@ -63,19 +63,30 @@ def export(
         str,
         typer.Argument(
             help="forecasts, forecast_scores, events, event_reports, outbreak_series (also with _history, "
-            "_daily or _errors), source_health, loads, quarantine, a source's name, or "
-            "flusight for the current forecast as a file for that hub."
+            "_daily or _errors), occurrences, review_queue, reviewers, risk_maps, risk_map_files (or "
+            "_influence, _effects), source_health, loads, quarantine, a source's name, "
+            "flusight for the current forecast as a file for that hub, or map for a .tif or .png file."
         ),
     ],
     out: Annotated[Path | None, typer.Option(help="A .csv, .jsonl or .parquet file to write.")] = None,
     current: Annotated[bool, typer.Option("--current", help="Only a view's newest date.")] = False,
+    disease: Annotated[str | None, typer.Option(help="Which disease's map.")] = None,
     home: HomeOption = None,
 ) -> None:
     """Print a published view, or a model's input table, as CSV."""
     from pipelines.home import Home
     from pipelines.warehouse.exports import read_current, read_export
 
-    if view == "flusight":
+    if disease and view != "map":
+        raise TocsinError("--disease goes only with `tocsin export map`.")
+    if view == "map":
+        from pipelines.products.maps.files import current_file
+
+        if out is None:
+            raise TocsinError("Name the map's file with --out.")
+        require_folder(out)
+        out.write_bytes(current_file(Home(home), disease, out.suffix.lower()))
+    elif view == "flusight":
         from pipelines.products.forecast.submission import current_submission
 
         write_table(current_submission(Home(home)), out)

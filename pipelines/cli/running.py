@@ -30,7 +30,7 @@ def run(
 
 
 def train(
-    name: Annotated[str, typer.Argument(help="The model to retrain: forecast or news.")],
+    name: Annotated[str, typer.Argument(help="The model to retrain: forecast, news or validation.")],
     model: Annotated[
         list[str] | None, typer.Option(help="A method to try. Default: those in the settings.")
     ] = None,
@@ -44,10 +44,16 @@ def train(
     """Set methods against the champion and the baseline, on the warehouse's data."""
     from pipelines.home import Home
 
-    if name not in ("forecast", "news"):
-        raise TocsinError(f"There is no model '{name}' to train. Choose from: forecast, news.")
+    if name not in ("forecast", "news", "validation"):
+        raise TocsinError(f"There is no model '{name}' to train. Choose from: forecast, news, validation.")
     opened = Home(home)
     time = RunTime.freeze(None if as_of is None else past_date(as_of, "--as-of"))
+    if name == "validation":
+        from pipelines.products.maps import trials
+
+        for result in trials.train_on_request(opened, time, model or (), changes or (), promote):
+            print(result)
+        return
     if name == "forecast":
         from pipelines.products.forecast.trials import train_on_request
 

@@ -7,7 +7,6 @@ import rasterio
 from rasterio.enums import Resampling
 from rasterio.errors import RasterioError
 from rasterio.io import MemoryFile
-from rasterio.transform import from_origin
 from rasterio.vrt import WarpedVRT
 
 from models.errors import TocsinError
@@ -54,11 +53,16 @@ def opened(path: Path) -> rasterio.DatasetReader:
 def grid_of(path: Path) -> Grid:
     with opened(path) as raster, WarpedVRT(raster, crs=DEGREES) as warped:
         own = raster if raster.crs == DEGREES and raster.transform.e < 0 else warped
-        return Grid(own.transform.c, own.transform.f, *own.res, own.height, own.width)
+        return own_grid(own)
+
+
+def own_grid(raster: rasterio.DatasetReader) -> Grid:
+    width, height = raster.res
+    return Grid(raster.transform.c, raster.transform.f, width, height, raster.height, raster.width)
 
 
 def placement(grid: Grid) -> dict:
-    transform = from_origin(grid.west, grid.north, grid.cell_width, grid.cell_height)
+    transform = rasterio.Affine(grid.cell_width, 0, grid.west, 0, -grid.cell_height, grid.north)
     return {"crs": DEGREES, "transform": transform, "width": grid.columns, "height": grid.rows}
 
 
@@ -91,4 +95,4 @@ def map_bytes(grid: Grid, suitability: np.ndarray, uncertainty: np.ndarray, tags
 def read_map(body: bytes) -> tuple[Grid, np.ndarray]:
     """Return the grid and both bands of what `map_bytes` wrote."""
     with MemoryFile(body) as file, file.open() as raster:
-        return Grid(raster.transform.c, raster.transform.f, *raster.res, *raster.shape), raster.read()
+        return own_grid(raster), raster.read()

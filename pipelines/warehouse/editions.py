@@ -85,6 +85,12 @@ def not_carried_over(
     return rows[~rows["fingerprint"].isin(carried)]
 
 
+def fitted(rows: pd.DataFrame, table: sa.Table) -> pd.DataFrame:
+    """Return the distinct rows, with just the columns that a product fills in."""
+    own = [column.name for column in table.c if column.name not in ("edition_id", "fingerprint", "ended_by")]
+    return rows.reindex(columns=own).drop_duplicates()
+
+
 def shown_by(connection: sa.Connection, product: str, as_of: dt.date) -> sa.Row | None:
     """The product's edition for this date, else for the latest date before it."""
     query = sa.select(editions).filter_by(product=product, shown=True).where(editions.c.as_of <= as_of)
