@@ -35,7 +35,7 @@ def picture_of(geotiff: bytes, reports: pd.DataFrame, borders: Borders, disease:
     figure = Figure(figsize=(max(width + 1.6, 7), 2 * width * shape + 1.6), dpi=130, layout="constrained")
     figure.suptitle(plain(f"Where {disease} could occur, as of {date}"), fontsize=15)
     figure.supxlabel(CREDIT, fontsize=8, color="0.35")
-    pieces = shapely.get_parts(borders.shapes)
+    pieces = shapely.get_parts(shapely.get_parts(borders.shapes))  # A collection may hold a multipolygon.
     outlines = [shapely.get_coordinates(ring) for ring in shapely.get_rings(pieces)]
     for axes, band, (title, colours) in zip(figure.subplots(2), bands, PANELS.items(), strict=True):
         image = axes.imshow(band, colours, vmin=0, vmax=1, extent=edges(grid), interpolation="nearest")
