@@ -129,6 +129,8 @@ def records_to_trace(paths: dict[str, Path | None], options: "FileOptions") -> "
 
 def last_day(end: dt.datetime | None, *times: "pd.Series") -> dt.date:
     if end is None:
+        if all(each.empty for each in times):
+            raise TocsinError("There are no moves or visits to trace.")
         end = max(each.max() for each in times if len(each))
         log.info("Tracing up to %s, the day of the last record.", end.date())
     return end.date()
@@ -166,7 +168,7 @@ def weekly_risks(records: "Records", method: str, dates: list[dt.date]) -> "pd.D
 
     epidemic, lists = Epidemic(Country.of(records), FarmOptions()), []
     if not epidemic.country.is_farm.any():
-        raise TocsinError("The list of farms holds only other facilities.")
+        raise TocsinError("The list of farms holds no farm.")
     if unplaced := (epidemic.country.is_farm & ~epidemic.country.is_placed).sum():
         log.warning("Farms with no coordinates, whose risk leaves out distance: %d.", unplaced)
     for date in dates:

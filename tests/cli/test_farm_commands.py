@@ -55,6 +55,16 @@ def test_every_unconfirmed_farm_is_ranked_each_week():
     assert risks.iloc[-1].tolist()[:3] == ["2024-01-17", "B", 0]
 
 
+def test_files_that_are_only_a_header_mean_a_quiet_week():
+    empty = FILES | {"stocking": "farm_id,start,end", "culls": "farm_id,date"}
+    options = []
+    for name in empty.keys() - {"farms"}:
+        Path(f"{name}.csv").write_text(empty[name].splitlines()[0] + "\n")
+        options += [f"--{name}", f"{name}.csv"]
+    assert sorted(table_of(command(*RISK, *options))["farm_id"]) == ["A", "B", "C", "D"]
+    assert table_of(command("trace", "moves.csv", "--end", "2024-01-31")).empty
+
+
 def test_geojson():
     command(*RISK, "--out", "risks.geojson")
     features = json.loads(Path("risks.geojson").read_text())["features"]

@@ -24,7 +24,9 @@ NO_ID = ["-", "--", "–", "—", "?", "n/a", "#n/a", "null", "unknown", "미상
 class Sheet:
     def __init__(self, file: RawFile, headers: Headers, options: FileOptions) -> None:
         mapped = {name: header for name, header in options.columns.items() if name in headers}
-        table = read_table(file, [*mapped.values(), *(each for usual in headers.values() for each in usual)])
+        known = [*mapped.values(), *(each for usual in headers.values() for each in usual)]
+        # In a quiet week, an export of cases or culls is only a header.
+        table = read_table(file, known, may_be_empty=True)
         self.columns = _find_columns(table, headers, mapped)
         self.timezone = options.timezone
         self._problems = [pd.Series("The row has more cells than the header", table.overflowing, "str")]

@@ -17,13 +17,13 @@ _NOTE = re.compile(
 )
 
 
-def read_table(file: RawFile, known: Collection[str] = ()) -> Table:
+def read_table(file: RawFile, known: Collection[str] = (), *, may_be_empty: bool = False) -> Table:
     """Read the file's table. `known` holds header names to expect, which tell the header from a title."""
     keys = {header_key(name) for name in known}
     tables, errors = {}, []
     for grid in read_grids(file):
         try:
-            tables[grid.sheet] = _find_table(file.name, grid, keys)
+            tables[grid.sheet] = _find_table(file.name, grid, keys, may_be_empty)
         except TocsinError as error:
             errors.append(error)
     if not tables:
@@ -35,7 +35,7 @@ def read_table(file: RawFile, known: Collection[str] = ()) -> Table:
     return next(iter(tables.values()))
 
 
-def _find_table(name: str, grid: Grid, keys: set[str]) -> Table:
+def _find_table(name: str, grid: Grid, keys: set[str], may_be_empty: bool) -> Table:
     cells = pd.DataFrame({key: column.fillna("").str.strip() for key, column in grid.cells.items()})
     filled = cells != ""
     cells = cells.loc[filled.any(axis=1), filled.any(axis=0)]
@@ -50,7 +50,7 @@ def _find_table(name: str, grid: Grid, keys: set[str]) -> Table:
     end = len(body)
     while end and _is_footnote(body.iloc[end - 1].tolist(), width):
         end -= 1
-    if not end:
+    if not end and (len(body) or not may_be_empty):
         raise TocsinError(f"{name} has a header but no rows of data.")
     body = body.iloc[:end]
     names = [tidy_name(cell) or f"column {index + 1}" for index, cell in enumerate(header)]
