@@ -7,7 +7,8 @@ import sys
 import typer
 
 from models.errors import TocsinError
-from pipelines.cli import data, extract, forecast, homes, running, wiki
+from pipelines.cli import data, extract, farms, forecast, homes, running, users, wiki
+from pipelines.cli.map import risk_map
 
 app = typer.Typer(
     help="Tocsin: a weekly pipeline for epidemic intelligence.",
@@ -29,6 +30,10 @@ app.command()(forecast.forecast)
 app.command()(forecast.backtest)
 app.command()(extract.extract)
 app.command()(wiki.wiki)
+app.command()(farms.trace)
+app.command()(farms.farm_risk)
+app.command("map")(risk_map)
+app.add_typer(users.app, name="user")
 
 
 @app.callback()
