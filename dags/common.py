@@ -4,7 +4,7 @@ import datetime as dt
 import logging
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any
 
 from airflow.sdk import CronTriggerTimetable, Param, get_current_context, task
@@ -22,9 +22,22 @@ log = logging.getLogger("pipelines")
 
 WEEKLY = os.environ.get("TOCSIN_SCHEDULE", "0 6 * * 1")
 LABEL = " (simulated)" if os.environ.get("TOCSIN_SIMULATED") else ""
+
+
+def alert_on_failure(context: Any) -> None:
+    """Airflow calls this once a task has no tries left. A replay's failure is its operator's own affair."""
+    from pipelines.home import Home
+    from pipelines.products.bulletin.outbox import report_failure
+
+    if replay_of(context["dag_run"]) is None:
+        with suppress(WorthRetrying):  # It waits in the outbox.
+            report_failure(Home(), context["ti"].dag_id, context["ti"].task_id)
+
+
 DEFAULT_ARGS: dict[str, Any] = {
     "owner": "tocsin",
     "retries": int(os.environ.get("TOCSIN_RETRIES", "2")),
+    "on_failure_callback": alert_on_failure,
     "retry_delay": dt.timedelta(minutes=5),
     "execution_timeout": dt.timedelta(hours=1),
 }
@@ -50,9 +63,9 @@ def scheduled_dag(name: str, description: str, doc: str | None, cron: str) -> di
     }
 
 
-def weekly_dag(name: str, description: str, doc: str | None) -> dict[str, Any]:
+def weekly_dag(name: str, description: str, doc: str | None, cron: str = WEEKLY) -> dict[str, Any]:
     as_of = Param(None, type=["null", "string"], format="date", description="A past date to replay")
-    return scheduled_dag(name, description, doc, WEEKLY) | {"params": {"as_of": as_of}}
+    return scheduled_dag(name, description, doc, cron) | {"params": {"as_of": as_of}}
 
 
 @contextmanager
@@ -77,7 +90,10 @@ def run_id() -> str:
 
 
 def replay() -> dt.date | None:
-    run = get_current_context()["dag_run"]
+    return replay_of(get_current_context()["dag_run"])
+
+
+def replay_of(run: Any) -> dt.date | None:
     return replay_date(run.run_type, run.logical_date, run.run_after, (run.conf or {}).get("as_of"))
 
 

@@ -22,6 +22,7 @@ from models.forecast.options import ForecastOptions, as_pairs
 from models.niche.options import NicheOptions
 from models.text.options import TextOptions
 from models.validation.options import ValidationOptions
+from pipelines.products.bulletin.options import AlertOptions, BulletinOptions
 from pipelines.sources import SOURCES, load_source
 from pipelines.sources.base import Section
 from pipelines.sources.http import HttpOptions
@@ -125,6 +126,8 @@ class Settings(Section):
     events: Events = Events()
     maps: Maps = Maps()
     validation: ValidationOptions = ValidationOptions()
+    bulletin: BulletinOptions = BulletinOptions()
+    alerts: AlertOptions = AlertOptions()
     feeds: dict[str, Any] = Field(default_factory=dict)
 
     def stale_after_days(self, source: str) -> int | None:

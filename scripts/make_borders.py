@@ -28,7 +28,9 @@ def polygons(shape: dict, arcs: list[np.ndarray]) -> Iterator[shapely.Geometry]:
             continue
         for line in lines:
             line[:, 0] = np.unwrap(line[:, 0], period=360)
-        outer, *holes = (shapely.make_valid(shapely.Polygon(line)).buffer(0) for line in lines if len(line) > 3)
+        outer, *holes = (
+            shapely.make_valid(shapely.Polygon(line)).buffer(0) for line in lines if len(line) > 3
+        )
         whole = outer.difference(shapely.union_all(holes))
         yield from (translate(whole, shift).intersection(WORLD) for shift in (-360, 0, 360))
 
@@ -46,7 +48,7 @@ def main() -> None:
         if code and code != "ATA":
             parts.setdefault(code, []).extend(polygons(shape, arcs))
     shapes = [shapely.union_all(own).simplify(TOLERANCE_DEGREES) for own in parts.values()]
-    rounded = shapely.set_precision(shapes, 2**-8)
+    rounded = shapely.set_precision(shapely.buffer(shapes, 0), 2**-8)  # The buffer drops stray lines.
     frame = pd.DataFrame({"country": list(parts), "shape": shapely.to_wkb(rounded)})[
         ~shapely.is_empty(rounded)
     ]

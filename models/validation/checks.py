@@ -39,9 +39,9 @@ def check_locations(reports: pd.DataFrame) -> pd.DataFrame:
     checked.loc[spots[is_sound].duplicated().pipe(lambda same: same[same].index), "problem"] = (
         "It repeats an earlier report's disease, place and date"
     )
-    return checked.assign(precision_weight=checked["precision"].map(PRECISION_WEIGHTS)).set_axis(
-        reports.index
-    )
+    return checked.assign(
+        precision_weight=checked["precision"].map(PRECISION_WEIGHTS).astype(float)
+    ).set_axis(reports.index)
 
 
 def on_land(reports: pd.DataFrame, reach: float) -> pd.DataFrame:

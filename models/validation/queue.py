@@ -17,7 +17,7 @@ def map_weights(reports: pd.DataFrame) -> pd.Series:
 
 def likely_effect(reports: pd.DataFrame) -> pd.Series:
     """From 0 to 1: the paper's surprises (suitable but outside, inside but unsuitable), if isolated."""
-    suitability = reports["suitability"].fillna(0.5)
+    suitability = reports["suitability"].fillna(0.95)  # With no map to contradict, a report is no surprise.
     surprise = (0.5 + suitability / 2).where(reports["distance_km"] > 0, 1 - suitability)
     isolation = (reports["nearest_km"].fillna(FAR_KM) / FAR_KM).clip(0.02, 1) ** 0.5
     # A report on a whole country cannot move the map, but may widen the extent.

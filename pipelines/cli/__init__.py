@@ -7,7 +7,7 @@ import sys
 import typer
 
 from models.errors import TocsinError
-from pipelines.cli import data, extract, farms, forecast, homes, running, users, wiki
+from pipelines.cli import alerts, data, extract, farms, forecast, homes, running, users, wiki
 from pipelines.cli.map import risk_map
 
 app = typer.Typer(
@@ -33,6 +33,7 @@ app.command()(wiki.wiki)
 app.command()(farms.trace)
 app.command()(farms.farm_risk)
 app.command("map")(risk_map)
+app.command()(alerts.alerts)
 app.add_typer(users.app, name="user")
 
 

@@ -24,6 +24,7 @@ SOURCES = {
     "pageviews": Listing("Wikipedia pageviews", "influenza_forecast", 10),
     "news": Listing("news", "events", 30),
     "labels": Listing("labelled documents", "events", None),
+    "corrections": Listing("corrections of events", "events", None),
     "wikipedia": Listing("Wikipedia revisions", "events", 30),
     "official": Listing("official totals", "events", None),
     "occurrences": Listing("occurrences", "maps", None),

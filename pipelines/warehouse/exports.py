@@ -27,6 +27,8 @@ VIEWS = {
     "risk_map_files": ["as_of", "disease"],
     "risk_map_influence": ["as_of", "disease", "covariate"],
     "risk_map_effects": ["as_of", "disease", "covariate", "value"],
+    "alerts": ["as_of", "alert_id"],
+    "publications": ["as_of", "product"],
     "source_health": ["as_of", "source", "location", "variable"],
 }
 NULLABLE_INTEGERS = ["horizon", "revision", *schema.EVENT_COUNTS, *schema.REPORT_COUNTS]
@@ -36,9 +38,10 @@ RECORDS = {"loads": schema.loads, "quarantine": schema.quarantine, "edition_load
 EXPORTS = [*VIEWS, *INPUTS, *RECORDS]
 
 
-def read_view(connection: sa.Connection, name: str, **wanted: int) -> pd.DataFrame:
+def read_view(connection: sa.Connection, name: str, *conditions: str, **wanted: object) -> pd.DataFrame:
+    """`conditions` are SQL."""
     view = sa.Table(name, sa.MetaData(), autoload_with=connection)
-    rows = read_frame(connection, sa.select(view).filter_by(**wanted))
+    rows = read_frame(connection, sa.select(view).filter_by(**wanted).where(*map(sa.text, conditions)))
     rows = rows.astype({column: "Int64" for column in NULLABLE_INTEGERS if column in rows})
     return rows.sort_values(VIEWS[name], ignore_index=True)
 

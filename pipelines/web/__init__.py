@@ -6,17 +6,19 @@ from fastapi import FastAPI, HTTPException, Request, Response
 from fastapi.responses import PlainTextResponse
 
 from models.errors import TocsinError
-from pipelines.web import review
+from pipelines.web import correct, review
+from pipelines.web.bulletin import routes
 from pipelines.web.visitors import visitor_named
 
-PAGES = {"review": "Review reports"}
+PAGES = {"bulletin": "Bulletin", "review": "Review reports"}
 Authorize = Callable[[Request], Awaitable[str]]
 
 
 def create_app(authorize: Authorize) -> FastAPI:
     """`authorize` returns the name of whoever is logged in, or raises HTTPException."""
     app = FastAPI(docs_url=None, redoc_url=None, openapi_url=None)
-    app.include_router(review.router)
+    for page in routes, review, correct:
+        app.include_router(page.router)
 
     @app.middleware("http")
     async def require_login(request: Request, respond: Callable[[Request], Awaitable[Response]]) -> Response:

@@ -18,6 +18,7 @@ from pipelines.digests import code_version, digest_of
 from pipelines.home import Home
 from pipelines.products.events import MODEL
 from pipelines.products.events.bundle import NewsBundle
+from pipelines.products.events.corrections import correction_labels
 from pipelines.registry import Registry, Retrain
 from pipelines.settings import with_overrides
 from pipelines.warehouse.documents import read_labels
@@ -105,7 +106,12 @@ def retrain(
 
 def training_set(home: Home) -> list[Labelled]:
     with home.warehouse.reading() as connection:
-        return [*starter_documents(), *starter_sentences(), *read_labels(connection)]
+        return [
+            *starter_documents(),
+            *starter_sentences(),
+            *read_labels(connection),
+            *correction_labels(connection),
+        ]
 
 
 def contest(home: Home, labelled: Sequence[Labelled], entries: Sequence[Entry[TextOptions]]) -> Contest:

@@ -11,6 +11,7 @@ from pipelines.clock import RunTime
 from pipelines.digests import code_version, digest_of
 from pipelines.home import Home
 from pipelines.products.events import PRODUCT
+from pipelines.products.events.corrections import corrected, read_corrections
 from pipelines.products.events.extraction import Extractor, extract_missing, forget_other_extractors
 from pipelines.products.events.inputs import known_articles
 from pipelines.products.events.reports import joined, news_reports
@@ -37,6 +38,7 @@ def publish(
         forget_other_extractors(home.warehouse, extractor)
         with home.warehouse.reading() as connection:
             reports = news_reports(connection, extractor.digest, articles)
+            corrections = read_corrections(connection, time.cutoff)
             notes = [*extractor.notes, *stale_notes(home, connection, time)]
             notes += failure_notes(connection, PRODUCT, run_id)
             figures, series_notes = published_figures(connection, time.as_of)
@@ -44,13 +46,12 @@ def publish(
     if failed:
         notes.append(f"{failed} of the articles could not be extracted; the run's log names them.")
     from_wikipedia = wikipedia_reports(figures, time.as_of, silence_days)
-    events, reports = merge(joined(reports, from_wikipedia), time.as_of, silence_days)
+    events, reports = merge(corrected(joined(reports, from_wikipedia), corrections), time.as_of, silence_days)
 
     code = code_version("models/text", "pipelines/products/events")
     inputs = articles[["key", "digest", "known_at", "load_id"]]
-    key = digest_of(
-        str(time.as_of), inputs, from_wikipedia, extractor.digest, str(failed), home.settings.events, code
-    )
+    read = (inputs, from_wikipedia, *corrections)
+    key = digest_of(str(time.as_of), *read, extractor.digest, str(failed), home.settings.events, code)
     edition = editions.Edition(
         PRODUCT, time.as_of, key, run_id, version, extractor.method, " ".join(notes), home.settings.simulated
     )

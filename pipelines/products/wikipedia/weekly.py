@@ -29,7 +29,7 @@ def publish(home: Home, time: RunTime, model: Model, run_id: str) -> int:
         official = official_totals(connection, time)
         results, notes = _read_results(connection, time, model, official)
     parts = joined(results) if results else [pd.DataFrame()] * len(TABLES)
-    tables = {table: _fitted(rows, table) for table, rows in zip(TABLES, parts, strict=True)}
+    tables = {table: editions.fitted(rows, table) for table, rows in zip(TABLES, parts, strict=True)}
     figures, errors = tables[series_rows], tables[series_error_rows]
 
     code = code_version("pipelines/products/wikipedia")
@@ -69,9 +69,3 @@ def _read_results(
             notes.append(f"The last {unread:,} of the revisions of '{article.name}' could not be read.")
         results.append(results_of(article, edits, texts, model.reader, official))
     return results, notes
-
-
-def _fitted(rows: pd.DataFrame, table: sa.Table) -> pd.DataFrame:
-    """An article may give one figure twice, with its date written in two ways."""
-    own = [column.name for column in table.c if column.name not in ("edition_id", "fingerprint", "ended_by")]
-    return rows.reindex(columns=own).drop_duplicates()

@@ -1,0 +1,120 @@
+"""The whole bulletin."""
+
+import datetime as dt
+import logging
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from pipelines.home import Home
+from pipelines.launch.servers import mlflow_address
+from pipelines.products.bulletin.outbox import farms_passed
+from pipelines.products.bulletin.rules import FARM
+from pipelines.products.bulletin.week import Week
+from pipelines.registry import Registry
+from pipelines.sources import SOURCES
+from pipelines.web.bulletin import sections
+from pipelines.web.bulletin.changes import changes, doubts
+from pipelines.web.rendering import records, render
+from pipelines.web.visitors import Visitor
+
+log = logging.getLogger(__name__)
+
+MOST_ALERTS = 8
+SAID_AMONG_DOUBTS = ["stale source", "failed source", "late run"]
+
+
+def write_bulletin(home: Home, day: dt.date) -> Path:
+    """A week has one file, which a replay of an earlier day in that week leaves alone."""
+    path = home.path / "bulletins" / f"{day:%G-W%V}.html"
+    path.parent.mkdir(exist_ok=True)
+    if not any(f'<time datetime="{day + dt.timedelta(days=n)}"' in existing(path) for n in range(1, 7)):
+        partial = path.with_suffix(".partial")
+        partial.write_text(bulletin(home, day), encoding="utf-8")
+        partial.replace(path)
+    log.info("The bulletin: %s", path)
+    return path
+
+
+def existing(path: Path) -> str:
+    return path.read_text(encoding="utf-8") if path.exists() else ""
+
+
+def bulletin(home: Home, day: dt.date, visitor: Visitor | None = None) -> str:
+    """With no visitor it is the file, which anyone may be sent."""
+    settings = home.settings
+    with_farms = visitor.may_review if visitor else settings.bulletin.farm_details
+    with home.warehouse.reading() as connection:
+        week = Week(connection, day)
+        builders = {
+            "influenza_forecast": lambda: sections.forecast(week),
+            "events": lambda: sections.events(week),
+            "wikipedia": lambda: sections.wikipedia(week),
+            "maps": lambda: sections.maps(week, home.archive),
+            "farms": lambda: sections.farms(week, with_farms),
+        }
+        published = {row["product"]: row for row in records(week.publications.reset_index())}
+        parts = {name: published[name] | build() for name, build in builders.items() if name in published}
+        alerts = week.between("alerts", "as_of", 6).sort_values("alert_id")
+        page = {
+            "changes": list(changes(week)),
+            "doubts": doubts(week),
+            "alerts": alert_lines(alerts, settings.alerts.farm_risk),
+            "undelivered": records(alerts[alerts["delivery"] == "failed"].drop_duplicates("problem")),
+            "sources": sections.sources(week),
+            "champions": list(champions(home, week)),
+            "weeks": earlier_weeks(week) if visitor else [],
+        }
+    names = {name: listing.what for name, listing in SOURCES.items()}
+    shared = {
+        "title": settings.bulletin.title,
+        "simulated": settings.simulated,
+        "visitor": visitor,
+        "date": day,
+    }
+    return render("bulletin/page.html", parts=parts, source_names=names, **shared, **page)
+
+
+def alert_lines(alerts: pd.DataFrame, farm_risk: float) -> list[str]:
+    farms = alerts["kind"] == FARM
+    told = alerts["message"][~farms & ~alerts["kind"].isin(SAID_AMONG_DOUBTS)].tolist()
+    told = [farms_passed(farms.sum(), farm_risk), *told] if farms.any() else told
+    return told[:MOST_ALERTS] + (
+        [f"And {len(told) - MOST_ALERTS:,} more, in the view `alerts`."] if told[MOST_ALERTS:] else []
+    )
+
+
+def champions(home: Home, week: Week) -> Iterator[dict[str, Any]]:
+    """The versions behind this bulletin, which for an earlier week are not today's champions."""
+    models = week.publications["model_version"].reindex(["influenza_forecast", "events", "farms"])
+    versions = dict(zip(("forecast", "news", "farms"), models, strict=True))
+    mapped = week.view("risk_map_files", "maps").dropna(subset="model")
+    versions |= dict(zip(mapped["model"], mapped["model_version"], strict=True))
+    versions |= {
+        name.replace("niche", "validation", 1): number
+        for name, number in zip(mapped["model"], mapped["scorer_version"], strict=True)
+    }
+    versions = {name: int(number) for name, number in versions.items() if pd.notna(number) and number > 0}
+    if not versions:
+        return
+    registry, address = Registry(home), without_login(mlflow_address(home))
+    for name, number in versions.items():
+        for version in registry.client.search_model_versions(
+            f"name = '{name}' AND version_number = {number}"
+        ):
+            experiment = registry.client.get_run(version.run_id).info.experiment_id
+            url = f"{address}/#/experiments/{experiment}/runs/{version.run_id}"
+            yield {"name": name, "version": number, "verdict": version.description, "url": url}
+
+
+def without_login(url: str) -> str:
+    scheme, _, rest = url.partition("://")
+    return f"{scheme}://{rest.rpartition('@')[2].rstrip('/')}"
+
+
+def earlier_weeks(week: Week) -> list[dt.date]:
+    """The last day with a publication in each week, newest first."""
+    days = week.every_publication["as_of"]
+    return sorted(days.groupby(days.dt.strftime("%G-%V")).max().dt.date, reverse=True)
