@@ -30,8 +30,9 @@ def alert_on_failure(context: Any) -> None:
     from pipelines.products.bulletin.outbox import report_failure
 
     if replay_of(context["dag_run"]) is None:
+        dag_id, task_id = context["ti"].dag_id, context["ti"].task_id
         with suppress(WorthRetrying):  # It waits in the outbox.
-            report_failure(Home(), context["ti"].dag_id, context["ti"].task_id)
+            report_failure(Home(), dag_id, f"A run of {dag_id} failed, at the task {task_id}.")
 
 
 DEFAULT_ARGS: dict[str, Any] = {

@@ -30,6 +30,7 @@ class Request:
     query: dict
     headers: Message
     time: float
+    body: bytes
 
 
 class Loopback(ThreadingHTTPServer):
@@ -70,7 +71,9 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         address = urlsplit(self.path)
         query = dict(parse_qsl(address.query))
-        reply = self.server.answer(Request(self.command, address.path, query, self.headers, time.monotonic()))
+        sent = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        request = Request(self.command, address.path, query, self.headers, time.monotonic(), sent)
+        reply = self.server.answer(request)
         body = reply.body.encode() if isinstance(reply.body, str) else reply.body
         time.sleep(reply.seconds_before)
         with contextlib.suppress(ConnectionError):  # A client that gives up hangs up.

@@ -16,7 +16,7 @@ from models.farm.situation import DAYS_BETWEEN, HORIZON, Epidemic, Lesson, Situa
 from models.farm.traits import Traits
 
 MOST_PURPOSES = 12
-# The median of each weight, and the spread of its logarithm. A fresh case 1 km away gives about 5% a week.
+# The median of each weight, and the spread of its logarithm. A fresh case 1 km away gives about 4% a week.
 PRIORS = {
     "background": ([0.1], 1.5),  # Cases a week in the whole country, from wild birds or from abroad.
     "reach": ([0.04, 0.03, 0.005, 0.0004], 1.0),

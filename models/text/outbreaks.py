@@ -150,7 +150,7 @@ def _best_fit(report: Report, candidates: list[Outbreak]) -> Outbreak | None:
 def _is_a_fraction(report: Report, national: Outbreak) -> bool:
     """A cluster would be lost from sight in a far larger national total."""
     total = national.totals["cases"].value
-    return bool(report.cases and total) and report.cases < DEEPEST_REVISION * total
+    return bool(report.cases) and total is not None and report.cases < DEEPEST_REVISION * total
 
 
 def _point(report: Report) -> tuple[float, float] | None:

@@ -48,6 +48,7 @@ def demo(
     print(f"  The forecasts       tocsin export forecasts {option}")
     print(f"  The events          tocsin export events {option}")
     print(f"  The data checks     {(made.data_docs / 'index.html').as_uri()}")
+    print(f"  The bulletin        {max((made.path / 'bulletins').glob('*.html'))}")
 
 
 def status(

@@ -9,6 +9,8 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from itertools import count
+from pathlib import Path
 
 import httpx
 import psutil
@@ -24,6 +26,7 @@ log = logging.getLogger(__name__)
 
 START_SECONDS = 300
 STOP_SECONDS = 15
+WATCH_SECONDS = 3600
 # `airflow standalone` would also open log servers, on every interface.
 AIRFLOW_SERVICES = {"api-server": [], "scheduler": ["--skip-serve-logs"], "dag-processor": []}
 
@@ -82,8 +85,18 @@ class Servers:
         raise TocsinError(f"The servers were not ready after {START_SECONDS} s. See {self.home.logs}.")
 
     def watch(self) -> None:
-        while True:
-            self.require_alive()
+        """A scheduler that hangs or dies cannot say so itself."""
+        from pipelines.products.bulletin import outbox
+
+        for second in count(1):
+            try:
+                self.require_alive()
+            except TocsinError:
+                with suppress(TocsinError):
+                    outbox.report_failure(self.home, "tocsin up", "A server stopped, so nothing is running.")
+                raise
+            if second % WATCH_SECONDS == 0:
+                subprocess.run([Path(sys.executable).with_name("tocsin"), "alerts", "--home", self.home.path])
             time.sleep(1)
 
     def stop(self) -> None:

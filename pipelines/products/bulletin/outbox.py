@@ -36,9 +36,9 @@ def raise_alerts(home: Home) -> None:
     log.info("Raised %s", wording.counted(record(home, found), "new alert"))
 
 
-def report_failure(home: Home, dag_id: str, task_id: str) -> None:
+def report_failure(home: Home, subject: str, message: str) -> None:
     """Sent at once, since the DAG that sends the others may be failing too."""
-    record(home, [Finding(FAILED_RUN, dag_id, f"A run of {dag_id} failed, at the task {task_id}.")])
+    record(home, [Finding(FAILED_RUN, subject, message)])
     deliver(home)
 
 

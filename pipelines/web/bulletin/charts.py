@@ -139,7 +139,7 @@ def draw_land(axes: Axes) -> None:
 
 @styled
 def event_map(events: pd.DataFrame) -> str:
-    figure = Figure((7.4, 3.7))
+    figure = Figure((8.4, 3.9))
     axes = figure.subplots()
     draw_land(axes)
     for status, marker, colour, name in (
@@ -148,13 +148,13 @@ def event_map(events: pd.DataFrame) -> str:
         ("new", "^", VERMILION, "New this week"),
     ):
         own = events[events["status"] == status]
-        sizes = 14 + 16 * np.log10(own["cases"].astype(float).fillna(1).clip(lower=1)) ** 1.5
+        sizes = 26 + 12 * np.log10(own["cases"].astype(float).fillna(1).clip(lower=1)) ** 1.5
         axes.scatter(
             own["longitude"],
             own["latitude"],
             sizes,
             colour,
-            marker,
+            marker=marker,
             alpha=0.85,
             edgecolors="white",
             linewidths=0.5,
