@@ -57,7 +57,8 @@ def report(name, date, **event):
     """An article for `Given`, whose title holds the event to find in it."""
     found = {"disease": "cholera", "country": "MWI", "evidence": f"Said in {name}."} | event
     url = f"https://news.example/{name}"
-    return {"id": name, "url": url, "date": date, "text": f"Story {name}", "title": json.dumps(found)}
+    title = json.dumps(found).replace("<", r"\u003c")  # Or the importer would take it for markup.
+    return {"id": name, "url": url, "date": date, "text": f"Story {name}", "title": title}
 
 
 class Given:

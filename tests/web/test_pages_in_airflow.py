@@ -10,8 +10,9 @@ from playwright.sync_api import expect
 from pipelines.clock import now
 from pipelines.home import Home
 from pipelines.launch.environment import airflow_url
+from pipelines.launch.scheduler import Scheduler
 from pipelines.users import set_login
-from tests import maps
+from tests import maps, news
 from tests.loopback import Loopback, Reply
 from tests.support import export, free_ports, load, servers, tocsin
 
@@ -29,12 +30,16 @@ def site(tmp_path_factory, mlflow_template):
     odd = maps.reports("odd", 2, (16, 18), "2025-02-08", evidence=HOSTILE, url="javascript:window.attacked=1")
     load(home, odd, "occurrences", "2025-02-09")
     maps.run(home, "2025-02-10")
+    news.add(home, news.report("story", str(now().date()), cases=900, evidence=HOSTILE))
+    news.publish(home, str(now().date()))
     passwords = {
         role: tocsin(home.path, "user", "add", f"a-{role}", "--role", role).stdout.split()[-1]
         for role in ("viewer", "reviewer")
     }
     passwords["leaver"] = set_login(home, "a-leaver", "reviewer")
     with servers(home):
+        # Its own run would train a news model, which these tests have no use for.
+        Scheduler(home).ask("PATCH", "/api/v2/dags/outbreak_events", {"is_paused": True})
         yield home, passwords
 
 
@@ -63,10 +68,13 @@ def test_no_login_a_viewer_and_another_site_change_nothing(browser, site):
     address, form = f"{airflow_url(home)}/tocsin/review", {"report": "odd0", "answer": "valid"}
     viewer, reviewer, leaver = (client(site, who) for who in ("viewer", "reviewer", "leaver"))
     token = re.search(r'name="token" value="(\w+)"', leaver.get(address).text)[1]
-    for path in "review", "docs", "openapi.json":
+    for path in "review", "bulletin", "correct", "docs", "openapi.json":
         assert httpx.get(f"{airflow_url(home)}/tocsin/{path}").status_code == 401
     assert httpx.post(address, data=form | {"token": token}).status_code == 401
     assert "cannot answer" in viewer.get(address).text
+    wrong = {"event": export(home, "events")["event_id"][0], "wrong": "yes", "token": token}
+    assert viewer.post("/tocsin/correct", data=wrong).status_code == 403
+    assert "correct?" not in viewer.get("/tocsin/bulletin").text
     tocsin(home.path, "user", "remove", "a-leaver")
     for http in viewer, reviewer, leaver:
         assert http.post(address, data=form | {"token": token}).status_code == 403
@@ -82,6 +90,7 @@ def test_no_login_a_viewer_and_another_site_change_nothing(browser, site):
             page.get_by_role("button").click()
     assert refusal.value.status == 403
     assert export(home, "reviews").empty
+    assert export(home, "corrections").empty
 
 
 def test_a_reviewer_answers_from_the_keyboard_and_the_next_run_uses_it(browser, site):
@@ -103,3 +112,27 @@ def test_a_reviewer_answers_from_the_keyboard_and_the_next_run_uses_it(browser, 
     tocsin(home.path, "run", "--only", "disease_maps")
     reports = maps.view(home, "occurrences", str(now().date())).set_index("report_id")
     assert reports.loc[answered, ["status", "weight"]].values.tolist() == [["accepted", 1], ["rejected", 0]]
+
+
+def test_the_bulletin_shows_earlier_weeks_and_takes_a_correction(browser, site):
+    home, _ = site
+    page = logged_in(browser, site, "reviewer")
+    page.get_by_role("link", name="Bulletin").click()
+    frame = page.frame_locator("iframe")
+    expect(frame.locator("#event-table")).to_contain_text(HOSTILE, timeout=120_000)
+    frame.get_by_role("link", name="Correct").click()
+    frame.get_by_label("Cases").fill("ninety")
+    frame.get_by_role("button", name="Save the correction").click()
+    expect(frame.get_by_role("alert")).to_contain_text("whole number", timeout=120_000)
+    frame.get_by_label("Cases").fill("90")
+    frame.get_by_role("button", name="Save the correction").click()
+    expect(frame.get_by_role("status")).to_contain_text("Saved", timeout=120_000)
+    assert export(home, "corrections")[["reviewer", "changes"]].values.tolist() == [
+        ["a-reviewer", {"cases": 90}]
+    ]
+
+    frame.get_by_role("link", name="Back to the bulletin").click()
+    frame.get_by_label("Week").select_option("2025-02-03")
+    frame.get_by_role("button", name="Show").click()
+    expect(frame.locator("#maps h2")).to_contain_text("3 Feb 2025", timeout=120_000)
+    assert not any(each.evaluate("window.attacked") for each in page.frames)
