@@ -48,6 +48,10 @@ class RunTime:
     def as_of(self) -> dt.date:
         return self.cutoff.date()
 
+    @property
+    def is_replay(self) -> bool:
+        return self.cutoff.time() == dt.time.max
+
     @classmethod
     def freeze(cls, replay: dt.date | None) -> "RunTime":
         """Call this after fetching, so that a live run sees what it fetched."""

@@ -36,16 +36,21 @@ class Candidate:
     figures: Mapping[str, Any] = field(default_factory=dict)
     save: Callable[[Path], None] | None = None
     failure: str | None = None
+    tables: Mapping[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class Contest:
-    """The lowest `metric` wins. The baseline comes first among the candidates, and so wins a tie."""
+    """The lowest `metric` wins. The baseline comes first among the candidates, and so wins a tie.
+
+    A `walkover` says why the one candidate was compared with nothing.
+    """
 
     candidates: Sequence[Candidate]
     metric: str
     held_out: str
     figures: Mapping[str, Any] = field(default_factory=dict)
+    walkover: str = ""
 
     @property
     def baseline(self) -> Candidate:
@@ -61,6 +66,8 @@ class Contest:
 
     def verdict(self, candidate: Candidate) -> str:
         winner, score = self.winner, f"{self.metric} {self.score(candidate):.4g}"
+        if self.walkover:
+            return self.walkover
         if candidate.failure:
             return f"Dropped: {candidate.failure}"
         if math.isinf(self.score(winner)):

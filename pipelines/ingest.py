@@ -13,7 +13,7 @@ from pipelines import clock
 from pipelines.home import Home
 from pipelines.quality import rows as checks
 from pipelines.sources import load_source
-from pipelines.sources.base import RawFile
+from pipelines.sources.base import RawFile, Source, TableSource
 from pipelines.stores import store_of
 from pipelines.stores.base import Arrival, Batch
 from pipelines.warehouse.database import insert_frame
@@ -39,13 +39,13 @@ def ingest(
     Files given one `batch_start` count as one first load, so that a history may be split among them.
     The suite takes seconds, so an answer that someone is waiting on goes without.
     """
-    parse = load_source(source).parse
+    definition = load_source(source)
     arrival = Arrival(source, file.name, home.archive.put(file.body), clock.now(), known_at, feed, run_id)
     with home.warehouse.reading() as connection:
         if earlier := earlier_copy(connection, arrival):
             return earlier
     try:
-        rows = check(home, arrival, named(parse(file), variable), with_suite)
+        rows = check(home, arrival, named(parsed(home, definition, file), variable), with_suite)
         with home.warehouse.writing() as connection:
             return earlier_copy(connection, arrival) or store(
                 home, connection, arrival, rows, batch_start or arrival.arrived_at
@@ -55,6 +55,10 @@ def ingest(
         with home.warehouse.writing() as connection:
             add_load(connection, **asdict(arrival), status="rejected", message=message)
         raise TocsinError(message) from error
+
+
+def parsed(home: Home, source: Source, file: RawFile) -> pd.DataFrame:
+    return source.parse(file, home.settings.farms) if isinstance(source, TableSource) else source.parse(file)
 
 
 def named(rows: pd.DataFrame, variable: str | None) -> pd.DataFrame:
@@ -94,7 +98,8 @@ def check(home: Home, arrival: Arrival, rows: pd.DataFrame, with_suite: bool) ->
     """Give each row its `known_at`, and each bad row its `problem`."""
     kind = store_of(arrival.source)
     if rows.empty:
-        if arrival.feed:
+        # In a quiet week, an export of cases is only a header.
+        if arrival.feed or isinstance(load_source(arrival.source), TableSource):
             return rows
         raise TocsinError(f"it holds no {kind.NOUN}.")
     rows = rows.reset_index(drop=True)

@@ -86,6 +86,7 @@ class Registry:
             "data": "simulated" if self.home.settings.simulated else "real",
         }
         shared = {"data_digest": retrain.data_digest, "held_out": contest.held_out}
+        shared |= {"walkover": contest.walkover} if contest.walkover else {}
         name = f"{retrain.as_of} {winner.name}" + ("" if retrain.trial == "weekly" else ", a trial")
         with mlflow.start_run(experiment_id=experiment, run_name=self.home.label(name), tags=tags) as parent:
             self.describe(contest, winner, shared, contest.figures)
@@ -117,6 +118,8 @@ class Registry:
         mlflow.log_params({"method": candidate.method, **candidate.params, **shared})
         metrics = {**candidate.metrics, f"baseline_{contest.metric}": contest.score(contest.baseline)}
         log_results(metrics, figures)
+        for name, table in candidate.tables.items():
+            mlflow.log_text(table.to_csv(index=False), f"{name}.csv")
 
     def log_model(self, winner: Candidate) -> Any:
         assert winner.save is not None

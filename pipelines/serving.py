@@ -13,6 +13,7 @@ PREDICTORS = {
     "news": "pipelines.products.events.bundle:NewsBundle",
     "validation": "pipelines.products.maps.bundles:ScorerBundle",
     "niche": "pipelines.products.maps.bundles:NicheBundle",
+    "farms": "pipelines.products.farms.bundle:FarmBundle",
 }
 
 

@@ -17,6 +17,7 @@ from pydantic import (
 )
 
 from models.errors import TocsinError
+from models.farm.options import FarmOptions
 from models.forecast import MODELS
 from models.forecast.options import ForecastOptions, as_pairs
 from models.niche.options import NicheOptions
@@ -25,6 +26,7 @@ from models.validation.options import ValidationOptions
 from pipelines.products.bulletin.options import AlertOptions, BulletinOptions
 from pipelines.sources import SOURCES, load_source
 from pipelines.sources.base import Section
+from pipelines.sources.farms.options import FileOptions
 from pipelines.sources.http import HttpOptions
 
 Options = TypeVar("Options", bound=BaseModel)
@@ -114,6 +116,12 @@ class Maps(NicheOptions):
     diseases: tuple[str, ...] | None = None
 
 
+class Farms(FarmOptions, FileOptions):
+    """`crs` is the coordinate system of `x, y`."""
+
+    crs: str | None = Field(default=None, pattern=r"^EPSG:\d+$")
+
+
 class Settings(Section):
     contact: str = Field(default="", pattern=r"^[ -~]*$")
     simulated: bool = False
@@ -126,6 +134,7 @@ class Settings(Section):
     events: Events = Events()
     maps: Maps = Maps()
     validation: ValidationOptions = ValidationOptions()
+    farms: Farms = Farms()
     bulletin: BulletinOptions = BulletinOptions()
     alerts: AlertOptions = AlertOptions()
     feeds: dict[str, Any] = Field(default_factory=dict)

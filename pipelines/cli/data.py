@@ -64,11 +64,14 @@ def export(
         typer.Argument(
             help="forecasts, forecast_scores, events, event_reports, outbreak_series (also with _history, "
             "_daily or _errors), occurrences, review_queue, reviewers, risk_maps, risk_map_files (or "
-            "_influence, _effects), source_health, loads, quarantine, a source's name, "
+            "_influence, _effects), farm_risk, farm_cases, farm_contacts, attack_rates, source_health, "
+            "loads, quarantine, a source's name, "
             "flusight for the current forecast as a file for that hub, or map for a .tif or .png file."
         ),
     ],
-    out: Annotated[Path | None, typer.Option(help="A .csv, .jsonl or .parquet file to write.")] = None,
+    out: Annotated[
+        Path | None, typer.Option(help="A .csv, .jsonl or .parquet file to write; for farms also .geojson.")
+    ] = None,
     current: Annotated[bool, typer.Option("--current", help="Only a view's newest date.")] = False,
     disease: Annotated[str | None, typer.Option(help="Which disease's map.")] = None,
     home: HomeOption = None,
@@ -90,5 +93,10 @@ def export(
         from pipelines.products.forecast.submission import current_submission
 
         write_table(current_submission(Home(home)), out)
+    elif out and out.suffix.lower() == ".geojson":
+        from pipelines.products.farms.places import current_geojson
+
+        require_folder(out)
+        out.write_text(current_geojson(Home(home), view), encoding="utf-8")
     else:
         write_table((read_current if current else read_export)(Home(home).warehouse, view), out)

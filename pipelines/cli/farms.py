@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from models.errors import TocsinError
+from pipelines.cli.homes import HomeOption
 from pipelines.cli.output import write_table
 from pipelines.cli.wiki import check_destinations
 
@@ -45,12 +46,18 @@ def trace(
     timezone: Timezone = "UTC",
     columns: Columns = None,
     out: Out = None,
+    home: HomeOption = None,
 ) -> None:
-    """Count each holding's contact chains, or list one farm's forward and backward contacts."""
+    """Count each holding's contact chains, or list one farm's forward and backward contacts.
+
+    With --farm and no file, the records are those in the home's warehouse.
+    """
     check_destinations([moves, visits, farms], [out], {})
     options = file_options(timezone, columns or [])
     if farm is not None:
-        records = records_to_trace({"moves": moves, "visits": visits, "farms": farms}, options)
+        records = records_to_trace(
+            {"moves": moves, "visits": visits, "farms": farms}, options, home, end, days
+        )
         write_table(contacts_of(farm, records, end, days), out)
     elif moves and not (visits or farms):
         write_table(chains_in(moves, options, end, days), out)
@@ -68,6 +75,7 @@ def farm_risk(
     culls: Annotated[Path | None, typer.Option(help="Culls: farm_id, date.")] = None,
     weeks: Annotated[int, typer.Option(min=1, max=520, help="How many weekly dates, from --as-of on.")] = 1,
     model: Annotated[str | None, typer.Option(help="hazard (the default), prior, kernel or network.")] = None,
+    disease: Annotated[str | None, typer.Option(help="Which disease, if the cases are of several.")] = None,
     timezone: Timezone = "UTC",
     columns: Columns = None,
     out: Out = None,
@@ -91,7 +99,7 @@ def farm_risk(
     geojson = out if out and out.suffix.lower() == ".geojson" else None
     check_destinations(list(paths.values()), [None if geojson else out], {".geojson": geojson})
     model_class(method := model or DEFAULT)
-    records = read_records(paths, file_options(timezone, columns or []))
+    records = read_records(paths, file_options(timezone, columns or [], disease))
     if geojson and "lat" not in records.farms:
         raise TocsinError(f"GeoJSON needs lat and lon, which {farms.name} lacks. Write a .csv file.")
     risks = weekly_risks(records, method, [as_of.date() + dt.timedelta(weeks=week) for week in range(weeks)])
@@ -102,7 +110,7 @@ def farm_risk(
         write_table(risks[RISK_COLUMNS], out)
 
 
-def file_options(timezone: str, columns: list[str]) -> "FileOptions":
+def file_options(timezone: str, columns: list[str], disease: str | None = None) -> "FileOptions":
     from pydantic import ValidationError
 
     from pipelines.sources.farms.options import FileOptions
@@ -114,17 +122,29 @@ def file_options(timezone: str, columns: list[str]) -> "FileOptions":
             raise TocsinError(f"--column takes OURS=THEIRS, such as farm_id=Holding, not '{pair}'.")
         mapping[ours] = theirs
     try:
-        return FileOptions(timezone=timezone, columns=mapping)
+        return FileOptions(timezone=timezone, columns=mapping, disease=disease)
     except ValidationError as error:
         raise TocsinError(f"{error.errors()[0]['ctx']['error']}.") from error
 
 
-def records_to_trace(paths: dict[str, Path | None], options: "FileOptions") -> "Records":
+def records_to_trace(
+    paths: dict[str, Path | None],
+    options: "FileOptions",
+    home: Path | None,
+    end: dt.datetime | None,
+    days: int,
+) -> "Records":
+    from pipelines.home import SETTINGS_FILE, Home, locate
     from pipelines.sources.farms.files import read_records
 
     if paths["moves"] or paths["visits"]:
         return read_records(paths, options)
-    raise TocsinError("Name a file of moves, or --visits, to trace the farm in.")
+    if paths["farms"] or not (locate(home) / SETTINGS_FILE).exists():
+        raise TocsinError("Name a file of moves, or --visits, or else only a --home, to trace the farm in.")
+
+    from pipelines.products.farms.inputs import traffic_records
+
+    return traffic_records(Home(home), end.date() if end else None, days)
 
 
 def last_day(end: dt.datetime | None, *times: "pd.Series") -> dt.date:

@@ -11,6 +11,8 @@ from models.errors import TocsinError
 from pipelines.cli.homes import HomeOption
 from pipelines.clock import RunTime, past_date
 
+TRAINED = ("forecast", "news", "validation", "farms")
+
 AsOfOption = Annotated[
     str | None,
     typer.Option(metavar="DATE", help="Replay a past date: fetch nothing, and use what was known then."),
@@ -30,7 +32,7 @@ def run(
 
 
 def train(
-    name: Annotated[str, typer.Argument(help="The model to retrain: forecast, news or validation.")],
+    name: Annotated[str, typer.Argument(help="The model to retrain: forecast, news, validation or farms.")],
     model: Annotated[
         list[str] | None, typer.Option(help="A method to try. Default: those in the settings.")
     ] = None,
@@ -44,8 +46,8 @@ def train(
     """Set methods against the champion and the baseline, on the warehouse's data."""
     from pipelines.home import Home
 
-    if name not in ("forecast", "news", "validation"):
-        raise TocsinError(f"There is no model '{name}' to train. Choose from: forecast, news, validation.")
+    if name not in TRAINED:
+        raise TocsinError(f"There is no model '{name}' to train. Choose from: {', '.join(TRAINED)}.")
     opened = Home(home)
     time = RunTime.freeze(None if as_of is None else past_date(as_of, "--as-of"))
     if name == "validation":
@@ -58,6 +60,10 @@ def train(
         from pipelines.products.forecast.trials import train_on_request
 
         version = train_on_request(opened, time, model or (), changes or (), promote)
+    elif name == "farms":
+        from pipelines.products.farms import training
+
+        version = training.train_on_request(opened, time, model or (), changes or (), promote)
     elif as_of is None:
         from pipelines.products.events.training import retrain
 
@@ -70,7 +76,7 @@ def train(
 def up(home: HomeOption = None) -> None:
     """Start Airflow and MLflow, with the schedule on. Ctrl-C stops both."""
     from pipelines.home import Home
-    from pipelines.launch.environment import airflow_url, home_secrets
+    from pipelines.launch.environment import airflow_environment, airflow_url, home_secrets
     from pipelines.launch.servers import mlflow_address, serving
     from pipelines.users import OWNER
 
@@ -79,6 +85,7 @@ def up(home: HomeOption = None) -> None:
         if stop != signal.SIGHUP or signal.getsignal(stop) != signal.SIG_IGN:  # nohup ignores it.
             signal.signal(stop, signal.default_int_handler)
     with suppress(KeyboardInterrupt), serving(opened) as servers:
+        servers.start("case-watcher", ["pipelines.launch.watcher"], airflow_environment(opened))
         print(opened.label("Tocsin is up") + ". Ctrl-C stops it.")
         print(f"  Airflow  {airflow_url(opened)}\n  MLflow   {mlflow_address(opened)}")
         # Anything but a terminal is likely to be a log.

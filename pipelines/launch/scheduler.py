@@ -40,13 +40,21 @@ class Scheduler:
         for dag_id in DAGS:
             self.ask("PATCH", f"/api/v2/dags/{dag_id}", {"is_paused": False})
 
+    def trigger(self, dag_id: str, conf: dict[str, Any]) -> str:
+        body = {"logical_date": None, "conf": conf}
+        return self.ask("POST", f"/api/v2/dags/{dag_id}/dagRuns", body)["dag_run_id"]
+
+    def is_busy(self, dag_id: str) -> bool:
+        """Whether a run is waiting or under way. A backfill does not hold up others."""
+        runs = self.ask("GET", f"/api/v2/dags/{dag_id}/dagRuns?state=queued&state=running")["dag_runs"]
+        return any(run["run_type"] != "backfill" for run in runs)
+
     def run(self, dag_id: str, as_of: dt.date | None) -> bool:
         """Trigger a run, report each task as it ends, and return whether the run succeeded."""
         dag = f"/api/v2/dags/{dag_id}"
         if self.ask("GET", dag)["is_paused"]:
             raise TocsinError(f"{dag_id} is paused. Unpause it at {self.url}, or stop `tocsin up`.")
-        trigger = {"logical_date": None, "conf": {"as_of": as_of and str(as_of)}}
-        run_id = self.ask("POST", f"{dag}/dagRuns", trigger)["dag_run_id"]
+        run_id = self.trigger(dag_id, {"as_of": as_of and str(as_of)})
         run = f"{dag}/dagRuns/{quote(run_id)}"
         log.info("Triggered in the scheduler: %s/dags/%s/runs/%s", self.url, dag_id, quote(run_id))
         reported = set()

@@ -1,6 +1,6 @@
 """The list of sources. Their modules load on demand, which keeps DAG parsing and `--help` quick."""
 
-from importlib import import_module
+import pkgutil
 from typing import TYPE_CHECKING, NamedTuple, cast
 
 from models.errors import TocsinError
@@ -10,11 +10,15 @@ if TYPE_CHECKING:
 
 
 class Listing(NamedTuple):
-    """The product's DAG loads the source. With no `stale_after_days` it never goes stale."""
+    """The product's DAG loads the source. With no `stale_after_days` it never goes stale.
+
+    `address` says where it is defined, unless that is `SOURCE` in the module of its name.
+    """
 
     what: str
     product: str
     stale_after_days: int | None
+    address: str | None = None
 
 
 SOURCES = {
@@ -29,6 +33,12 @@ SOURCES = {
     "official": Listing("official totals", "events", None),
     "occurrences": Listing("occurrences", "maps", None),
     "reviews": Listing("reviewers' answers", "maps", None),
+    "farms": Listing("farms", "farms", None, "farms.definitions:FARMS"),
+    "farm-cases": Listing("farm cases", "farms", None, "farms.definitions:CASES"),
+    "visits": Listing("vehicle visits", "farms", 3, "farms.definitions:VISITS"),
+    "moves": Listing("animal moves", "farms", 14, "farms.definitions:MOVES"),
+    "stocking": Listing("stocking periods", "farms", None, "farms.definitions:STOCKING"),
+    "culls": Listing("culls", "farms", None, "farms.definitions:CULLS"),
 }
 
 
@@ -39,7 +49,8 @@ def sources_of(product: str) -> list[str]:
 def load_source(name: str) -> "Source":
     if name not in SOURCES:
         raise TocsinError(f"There is no source '{name}'. Choose from: {', '.join(SOURCES)}.")
-    return import_module(f"{__name__}.{name}").SOURCE
+    address = SOURCES[name].address or f"{name}:SOURCE"
+    return pkgutil.resolve_name(f"{__name__}.{address}")
 
 
 def load_series(name: str) -> "SeriesSource":

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     import pandas as pd
     import sqlalchemy as sa
 
+    from pipelines.sources.farms.options import FileOptions
     from pipelines.sources.http import Client
     from pipelines.warehouse.memory import Memory
 
@@ -108,4 +109,21 @@ class RecordSource:
     reconcile: "Callable[[sa.Connection, str, pd.DataFrame], pd.DataFrame] | None" = None
 
 
-Source = SeriesSource | RecordSource
+@dataclass(frozen=True)
+class TableSource:
+    """Rows of farm records, of which a later one supersedes an earlier one with the same `key`.
+
+    `parse` returns the `columns`, in these types, and perhaps others. It adds `date` (the day that the row is
+    about, else NaT), `released`, `line` and `problem`. None of the dates in `past` may be in the future.
+    A `daily` source is long, and is read by date, so its key has to fix that date.
+    """
+
+    parse: "Callable[[RawFile, FileOptions], pd.DataFrame]"
+    columns: dict[str, str]
+    key: tuple[str, ...]
+    past: tuple[str, ...] = ("date",)
+    daily: bool = False
+    feeds: Mapping[str, Feed] = field(default_factory=dict)
+
+
+Source = SeriesSource | RecordSource | TableSource

@@ -114,3 +114,22 @@ def mark_stale(warehouse: Warehouse, product: str, as_of: dt.date, reason: str) 
         if as_of >= max(newest_as_of(connection, product) or as_of, marked or as_of):
             connection.execute(stale_products.delete().where(own_row))
             connection.execute(stale_products.insert().values(product=product, as_of=as_of, reason=reason))
+
+
+def is_marked_stale(connection: sa.Connection, product: str) -> bool:
+    return connection.execute(sa.select(stale_products).filter_by(product=product)).first() is not None
+
+
+def thin_out(
+    warehouse: Warehouse, product: str, tables: Collection[sa.Table], before: dt.datetime, spared: int
+) -> None:
+    """Delete replaced editions, and those published `before` that are not the last of their week."""
+    with warehouse.writing() as connection:
+        own = connection.execute(sa.select(editions).filter_by(product=product).order_by("as_of")).all()
+        shown = [edition for edition in own if edition.shown]
+        last_of_week = {edition.as_of.isocalendar()[:2]: edition.id for edition in shown}
+        kept = {spared, *last_of_week.values(), *(each.id for each in shown if each.published_at >= before)}
+        gone = [edition.id for edition in own if edition.id not in kept]
+        for table in (*tables, edition_loads):
+            connection.execute(table.delete().where(table.c.edition_id.in_(gone)))
+        connection.execute(editions.delete().where(editions.c.id.in_(gone)))

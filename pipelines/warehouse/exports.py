@@ -27,12 +27,16 @@ VIEWS = {
     "risk_map_files": ["as_of", "disease"],
     "risk_map_influence": ["as_of", "disease", "covariate"],
     "risk_map_effects": ["as_of", "disease", "covariate", "value"],
+    "farm_risk": ["as_of", "rank", "farm_id"],
+    "farm_cases": ["as_of", "date_confirmed", "farm_id"],
+    "farm_contacts": ["as_of", "farm_id", "direction", "contact_time", "contact_id", "vehicle_id"],
+    "attack_rates": ["as_of", "purpose"],
     "alerts": ["as_of", "alert_id"],
     "publications": ["as_of", "product"],
     "source_health": ["as_of", "source", "location", "variable"],
 }
 NULLABLE_INTEGERS = ["horizon", "revision", *schema.EVENT_COUNTS, *schema.REPORT_COUNTS]
-NULLABLE_INTEGERS += ["model_version", "scorer_version", "townspeople_at_risk"]
+NULLABLE_INTEGERS += ["model_version", "scorer_version", "townspeople_at_risk", "rank"]
 INPUTS = {f"imported_{name}" if name in VIEWS else name: name for name in SOURCES}
 RECORDS = {"loads": schema.loads, "quarantine": schema.quarantine, "edition_loads": schema.edition_loads}
 EXPORTS = [*VIEWS, *INPUTS, *RECORDS]

@@ -9,6 +9,7 @@ import sqlalchemy as sa
 from models.errors import TocsinError
 from models.known import known_by
 from pipelines.sources import load_series
+from pipelines.warehouse import tables
 from pipelines.warehouse.database import insert_frame
 from pipelines.warehouse.facts import changes, read_releases
 from pipelines.warehouse.schema import feed_progress, load_contents, loads, observations
@@ -62,8 +63,7 @@ def store_contents(
             last_date=rows["date"].max().date(),
         )
     )
-    parquet = rows.to_parquet(index=False, compression="zstd")
-    connection.execute(load_contents.insert().values(load_id=load_id, parquet=parquet))
+    connection.execute(load_contents.insert().values(load_id=load_id, parquet=tables.as_parquet(rows)))
     load = get_load(connection, load_id)
     changed = changes(stored, statements(scaled, load))
     insert_frame(connection, observations, changed)
@@ -83,6 +83,7 @@ def retract(connection: sa.Connection, load_id: int) -> sa.Row:
     connection.execute(feed_progress.delete().filter_by(feed=load.feed))  # Its history is fetched anew.
     if earliest is not None:
         restate_later_loads(connection, load, earliest)
+    tables.withdraw(connection, load)
     return load
 
 

@@ -9,12 +9,13 @@ from pipelines.sources.farms.sheet import Sheet
 from pipelines.sources.tables.cells import once_each
 
 _NOT_DONE = "plan|schedul|pending|propos|await|cancel|^not |예정|계획|대기|취소"
+_CLEARED = "^(?:cleared|negat|ruled out|discarded|refuted)|^음성"
 _MASKED = r"[*＊○●◯□■×]|##|\?\?|[Xx]{3}$|[가-힣]\d*[XxOo]+\d*$"
 _TIME_OF_DAY = r"((오전|오후) ?)?\d\d?:\d\d.*|\d{4}|\d{6}"
 
 
 def read_cases(file: RawFile, options: FileOptions) -> pd.DataFrame:
-    """`farm_id, date_confirmed, date_suspected, date_specimen, date_culled, disease`."""
+    """`farm_id, date_confirmed, date_suspected, date_specimen, date_culled, disease, is_cleared`."""
     sheet = Sheet(file, headers.CASES, options)
     ids = sheet.farm_ids()
     sheet.header("date_confirmed")
@@ -24,7 +25,10 @@ def read_cases(file: RawFile, options: FileOptions) -> pd.DataFrame:
     }
     sheet.flag(pd.DataFrame(dates).isna().all(axis=1), "The case has no date")
     culled = sheet.dates("date_culled", required=False).where(_is_done(sheet))
-    return sheet.rows({"farm_id": ids, **dates, "date_culled": culled, "disease": sheet.text("disease")})
+    # A confirmed farm is also called cleared once it has been emptied and cleaned.
+    is_cleared = sheet.text("case_status").str.lower().str.contains(_CLEARED) & dates["date_confirmed"].isna()
+    others = {"date_culled": culled, "disease": sheet.text("disease"), "is_cleared": is_cleared}
+    return sheet.rows({"farm_id": ids, **dates, **others})
 
 
 def read_visits(file: RawFile, options: FileOptions) -> pd.DataFrame:

@@ -11,6 +11,7 @@ from models.errors import TocsinError
 from pipelines.sources.base import RawFile
 from pipelines.sources.disk import read_file
 from pipelines.sources.farms import events, register
+from pipelines.sources.farms.cases import of_disease
 from pipelines.sources.farms.options import FileOptions
 
 if TYPE_CHECKING:
@@ -56,7 +57,12 @@ def read_records(paths: Mapping[str, Path | None], options: FileOptions) -> "Rec
     from pipelines.sources.farms.records import ID_COLUMNS, as_records, unknown_ids
 
     given = {kind: path for kind, path in paths.items() if path}
-    records = as_records({kind: good_rows(kind, path, options) for kind, path in given.items()})
+    frames = {kind: good_rows(kind, path, options) for kind, path in given.items()}
+    if "cases" in frames and len(frames["cases"]):
+        frames["cases"] = of_disease(frames["cases"], options.disease)
+        if frames["cases"].empty:
+            log.warning("No case in %s is of '%s'.", given["cases"].name, options.disease)
+    records = as_records(frames)
     for kind in ID_COLUMNS:
         if kind in given and "farms" in given and len(unknown := unknown_ids(records, kind)):
             shown = ", ".join(unknown[:MOST_SHOWN]) + ", ..." * (len(unknown) > MOST_SHOWN)
@@ -64,7 +70,4 @@ def read_records(paths: Mapping[str, Path | None], options: FileOptions) -> "Rec
             if kind == "cases" and len(unknown) == records.cases["farm_id"].nunique():
                 raise TocsinError(f"{lack}. No case is at a listed farm.")
             log.warning(lack)
-    if "cases" in given and len(diseases := sorted(set(records.cases["disease"]) - {""})) > 1:
-        message = "%s has several diseases, which are taken for one epidemic: %s."
-        log.warning(message, given["cases"].name, ", ".join(diseases[:MOST_SHOWN]))
     return records

@@ -39,6 +39,7 @@ CASES = _headers(
     date_specimen="specimen_date date_sampled sample_date sampling_date 시료채취일 시료채취일자",
     date_culled=_CULLED,
     cull_status=_CULL_STATUS,
+    case_status="status result test_result outcome 판정 검사결과 판정결과",
     disease="가축전염병명 질병명",
 )
 VISITS = _headers(

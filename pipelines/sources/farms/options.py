@@ -13,6 +13,7 @@ class FileOptions(Section):
 
     timezone: str = "UTC"
     columns: dict[str, str] = Field(default_factory=dict)
+    disease: str | None = None
 
     @field_validator("timezone")
     @classmethod

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import pandas as pd
 
 from models.farm.country import Records
+from pipelines.sources.farms.cases import standing
 
 ID_COLUMNS = {
     "cases": ["farm_id"],
@@ -27,6 +28,7 @@ def as_records(tables: Mapping[str, pd.DataFrame]) -> Records:
     if "cases" in frames:
         culled = frames["cases"][["farm_id", "date_culled"]].dropna().rename(columns={"date_culled": "date"})
         frames["culls"] = pd.concat([frames.get("culls"), culled], ignore_index=True)
+        frames["cases"] = standing(frames["cases"])
     return Records(**frames)
 
 

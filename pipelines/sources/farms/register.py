@@ -20,6 +20,7 @@ _FACILITY = (
     "사료|도축|도계|도압|부화|시장|집하|집유|분뇨|비료|공장|처리|소독"
 )
 _FARM = r"\bfarm\b|농장|농가"
+_RESERVED = ["alias", "line", "problem", "released", "known_at", "variable", "value"]
 _NO = ["false", "f", "no", "n", "0", "0.0"]
 
 
@@ -30,12 +31,7 @@ def read_farms(file: RawFile, options: FileOptions) -> pd.DataFrame:
     """
     sheet = Sheet(file, FARMS, options)
     own = {"farm_id": sheet.farm_ids(), "alias": sheet.derived_ids(), "is_farm": _is_farm(sheet)}
-    taken = {
-        *(column for name, column in sheet.columns.items() if name != "kind"),
-        "alias",
-        "line",
-        "problem",
-    }
+    taken = {*(column for name, column in sheet.columns.items() if name != "kind"), *_RESERVED}
     attributes = read_attributes(sheet.table, taken | (set(FARMS) - {"kind"}), sheet.columns.get("kind"))
     return _latest_of_each(file.name, sheet.rows(own | read_coordinates(sheet) | attributes))
 
@@ -53,6 +49,6 @@ def _latest_of_each(name: str, rows: pd.DataFrame) -> pd.DataFrame:
     good = rows[rows["problem"] == ""]
     versions = good.drop(columns="line").drop_duplicates()["farm_id"]
     if len(changed := versions[versions.duplicated()].unique()):
-        message = "%s: farms listed twice with different details: %d, such as %s. The later row counts."
-        log.warning(message, name, len(changed), changed[0])
+        message = "%s: farms listed twice with different details: %d. The later row counts."
+        log.warning(message, name, len(changed))
     return rows.drop(good.index[good["farm_id"].duplicated(keep="last")]).reset_index(drop=True)
