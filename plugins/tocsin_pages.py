@@ -8,6 +8,7 @@ from fastapi import Request
 from pipelines.web import PAGES, create_app
 
 PREFIX = "/tocsin"
+IN_THE_SIDEBAR = {"destination": "nav", "nav_top_level": True}
 
 
 async def authorize(request: Request) -> str:
@@ -22,6 +23,6 @@ class TocsinPages(AirflowPlugin):
     name = "tocsin"
     fastapi_apps: ClassVar = [{"app": create_app(authorize), "url_prefix": PREFIX, "name": "Tocsin"}]
     external_views: ClassVar = [
-        {"name": name, "href": f"{PREFIX}/{path}", "destination": "nav", "url_route": path}
+        {"name": name, "href": f"{PREFIX}/{path}", "url_route": path, **IN_THE_SIDEBAR}
         for path, name in PAGES.items()
     ]

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pandas as pd
 
 from pipelines.demo import world
@@ -28,6 +30,14 @@ def test_the_demo_publishes_catches_the_bad_values_and_says_simulated(tmp_path):
 
     assert len(export(home, "risk_map_files").query("is_current == 1 and geotiff.notna()")) == 1
     assert set(export(home, "review_queue").query("is_current == 1")["why"]) == {"audit", "unscored"}
+
+    farms = export(home, "farm_risk").sort_values("rank")
+    assert "vehicle" in farms["reason"].iloc[0]
+    page = Path(summary.splitlines()[-1].split("bulletin", 1)[1].strip()).read_text(encoding="utf-8")
+    assert all(
+        f'<section id="{name}"' in page for name in ("forecast", "events", "wikipedia", "maps", "farms")
+    )
+    assert not [farm for farm in farms["farm_id"] if f">{farm}<" in page or f" {farm}" in page]
 
     registry = Registry(home)
     runs = registry.client.search_runs([registry.experiment("forecast")])

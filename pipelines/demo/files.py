@@ -7,6 +7,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from pipelines.demo import world
+from pipelines.demo.farms import farm_files
 from pipelines.demo.news import news_file
 from pipelines.demo.wikipedia import official_file, wikipedia_file
 from pipelines.sources.base import RawFile
@@ -27,6 +28,7 @@ def simulated_files(today: dt.date) -> Iterator[tuple[str, RawFile]]:
     yield "news", news_file(today)
     yield "wikipedia", wikipedia_file(today)
     yield "official", official_file(today)
+    yield from farm_files(today)
 
 
 def flu_express(today: dt.date) -> RawFile:

@@ -46,7 +46,7 @@ def site(tmp_path_factory, mlflow_template):
 def logged_in(browser, site, who):
     home, passwords = site
     page = browser.new_context().new_page()
-    page.set_default_timeout(120_000)
+    page.set_default_timeout(60_000)
     page.goto(airflow_url(home))
     page.locator("input[name=username]").fill(f"a-{who}")
     page.locator("input[name=password]").fill(passwords[who])
@@ -98,14 +98,14 @@ def test_a_reviewer_answers_from_the_keyboard_and_the_next_run_uses_it(browser, 
     page = logged_in(browser, site, "reviewer")
     page.get_by_role("link", name="Review reports").click()
     frame = page.frame_locator("iframe")
-    expect(frame.locator("blockquote")).to_have_text(HOSTILE, timeout=120_000)
+    expect(frame.locator("blockquote")).to_have_text(HOSTILE, timeout=60_000)
     assert frame.locator("a[href^=javascript]").count() == 0
     assert not any(each.evaluate("window.attacked") for each in page.frames)
     answered = []
     for key, left in ("v", "1 waiting"), ("i", "0 waiting"):
         answered.append(frame.locator("input[name=report]").input_value())
         page.keyboard.press(key)
-        expect(frame.get_by_role("status")).to_contain_text(left, timeout=120_000)
+        expect(frame.get_by_role("status")).to_contain_text(left, timeout=60_000)
         page.frames[-1].wait_for_load_state()
     assert set(export(home, "reviews")["reviewer"]) == {"a-reviewer"}
 
@@ -117,16 +117,16 @@ def test_a_reviewer_answers_from_the_keyboard_and_the_next_run_uses_it(browser, 
 def test_the_bulletin_shows_earlier_weeks_and_takes_a_correction(browser, site):
     home, _ = site
     page = logged_in(browser, site, "reviewer")
-    page.get_by_role("link", name="Bulletin").click()
+    page.get_by_role("link", name="Bulletin", exact=True).click()
     frame = page.frame_locator("iframe")
-    expect(frame.locator("#event-table")).to_contain_text(HOSTILE, timeout=120_000)
-    frame.get_by_role("link", name="Correct").click()
+    expect(frame.locator("#event-table")).to_contain_text(HOSTILE, timeout=60_000)
+    frame.get_by_role("link", name="Correct", exact=True).click()
     frame.get_by_label("Cases").fill("ninety")
     frame.get_by_role("button", name="Save the correction").click()
-    expect(frame.get_by_role("alert")).to_contain_text("whole number", timeout=120_000)
+    expect(frame.get_by_role("alert")).to_contain_text("whole number", timeout=60_000)
     frame.get_by_label("Cases").fill("90")
     frame.get_by_role("button", name="Save the correction").click()
-    expect(frame.get_by_role("status")).to_contain_text("Saved", timeout=120_000)
+    expect(frame.get_by_role("status")).to_contain_text("Saved", timeout=60_000)
     assert export(home, "corrections")[["reviewer", "changes"]].values.tolist() == [
         ["a-reviewer", {"cases": 90}]
     ]
@@ -134,5 +134,5 @@ def test_the_bulletin_shows_earlier_weeks_and_takes_a_correction(browser, site):
     frame.get_by_role("link", name="Back to the bulletin").click()
     frame.get_by_label("Week").select_option("2025-02-03")
     frame.get_by_role("button", name="Show").click()
-    expect(frame.locator("#maps h2")).to_contain_text("3 Feb 2025", timeout=120_000)
+    expect(frame.locator("#maps h2")).to_contain_text("3 Feb 2025", timeout=60_000)
     assert not any(each.evaluate("window.attacked") for each in page.frames)

@@ -47,23 +47,30 @@ def some_of(names: list[str]) -> str:
 
 
 def forecast_change(week: Week) -> str:
+    """The largest place leads, since that is usually the whole country."""
     outlooks = week.outlooks
-    if len(outlooks) != 1:
+    text = outlook_of(week, outlooks.loc[outlooks["median"].idxmax()])
+    if len(outlooks) > 1:
         rising, falling = (outlooks["rise"] > LIKELY).sum(), (outlooks["rise"] < 1 - LIKELY).sum()
         above = (outlooks["last_value"] > outlooks["threshold"]).sum()
-        until = wording.day(outlooks["until"].max())
-        return (
-            f"Of {len(outlooks):,} places, {above:,} are above their season's threshold. By {until}, "
-            f"{rising:,} are likely to be higher than now, and {falling:,} lower."
+        text += (
+            f" Of {len(outlooks):,} places, {above:,} are above their season's threshold, {rising:,} are "
+            f"likely to rise and {falling:,} to fall."
         )
-    row, values = outlooks.iloc[0], week.history["value"].tolist()
+    return text
+
+
+def outlook_of(week: Week, row: pd.Series) -> str:
+    values = week.history["value"][week.history["location"] == row["location"]].tolist()
     earlier = f", from {wording.amount(values[-2])} the week before" if len(values) > 1 else ""
-    verb = "rise" if row["rise"] > LIKELY else "fall" if row["rise"] < 1 - LIKELY else "stay level"
+    course = "It may go either way,"
+    if abs(row["rise"] - 0.5) > LIKELY - 0.5:
+        course = "It is likely to rise," if row["rise"] > 0.5 else "It is likely to fall,"
     what, place = wording.measure(row["target"]), wording.location(row["location"], row["target"])
     last, median, low, high = map(wording.amount, row[["last_value", "median", "low", "high"]])
     return (
-        f"In {place}, {what} stood at {last} on {wording.day(row['last_date'])}{earlier}. It is likely to "
-        f"{verb}, to about {median} by {wording.day(row['until'])} (95% interval {low} to {high})."
+        f"{wording.capital(what)} in {place} stood at {last} on {wording.day(row['last_date'])}{earlier}. "
+        f"{course} to about {median} by {wording.day(row['until'])} (95% interval {low} to {high})."
     )
 
 
@@ -107,16 +114,10 @@ def map_change(week: Week) -> str:
         if disease in set(before["disease"])
     ]
     waiting = len(week.view("review_queue", "maps"))
-    text = (
-        f"Newly within a disease's known extent: {some_of(spread)}."
-        if spread
-        else "No mapped disease has reached another country."
-    )
-    return (
-        f"{text} {wording.counted(waiting, 'report is', 'reports are')} waiting for a reviewer."
-        if waiting
-        else text
-    )
+    text = "No disease has reached another country." if len(before) else "These are the first."
+    text = f"Newly within a disease's known extent: {some_of(spread)}." if spread else text
+    queue = f" {wording.counted(waiting, 'report is', 'reports are')} waiting for a reviewer."
+    return text + queue * bool(waiting)
 
 
 def farm_change(week: Week) -> str:

@@ -82,10 +82,8 @@ def fan(history: pd.DataFrame, forecast: pd.DataFrame, threshold: float | None, 
 
 
 @styled
-def track_record(history: pd.DataFrame, scores: pd.DataFrame, weeks_ahead: int) -> str:
-    figure, axes = over_time(
-        f"Earlier forecasts, {wording.counted(weeks_ahead, 'week')} beyond the reference date"
-    )
+def track_record(history: pd.DataFrame, scores: pd.DataFrame) -> str:
+    figure, axes = over_time("Earlier forecasts of each week, made a week before")
     recent = history[history["date"] >= scores["target_end_date"].min() - pd.Timedelta(weeks=8)]
     axes.plot(recent["date"], recent["value"], color=INK, linewidth=1.4, label="Reported")
     for held, marker, colour, name in (
@@ -139,14 +137,10 @@ def draw_land(axes: Axes) -> None:
 
 @styled
 def event_map(events: pd.DataFrame) -> str:
-    figure = Figure((8.4, 3.9))
+    figure = Figure((8.4, 3.4))
     axes = figure.subplots()
     draw_land(axes)
-    for status, marker, colour, name in (
-        ("earlier", "o", GREY, "Earlier"),
-        ("updated", "o", BLUE, "Updated"),
-        ("new", "^", VERMILION, "New this week"),
-    ):
+    for status, marker, colour in ("earlier", "o", GREY), ("updated", "o", BLUE), ("new", "^", VERMILION):
         own = events[events["status"] == status]
         sizes = 26 + 12 * np.log10(own["cases"].astype(float).fillna(1).clip(lower=1)) ** 1.5
         axes.scatter(
@@ -159,10 +153,9 @@ def event_map(events: pd.DataFrame) -> str:
             edgecolors="white",
             linewidths=0.5,
         )
-        axes.plot([], [], marker, color=colour, label=name)
     axes.set(xlim=(-170, 181), ylim=(-57, 80), aspect="equal")
     axes.set_axis_off()
-    return drawn(figure, 3, "png")
+    return drawn(figure, 0, "png")
 
 
 @styled

@@ -2,11 +2,13 @@
 
 import datetime as dt
 import logging
+import threading
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from cachetools import TTLCache
 
 from pipelines.home import Home
 from pipelines.launch.servers import mlflow_address
@@ -23,6 +25,8 @@ from pipelines.web.visitors import Visitor
 log = logging.getLogger(__name__)
 
 MOST_ALERTS = 8
+DRAWN = TTLCache[tuple, dict](maxsize=20, ttl=600)
+DRAWING = threading.Lock()  # Matplotlib's settings are global.
 SAID_AMONG_DOUBTS = ["stale source", "failed source", "late run"]
 
 
@@ -48,15 +52,7 @@ def bulletin(home: Home, day: dt.date, visitor: Visitor | None = None) -> str:
     with_farms = visitor.may_review if visitor else settings.bulletin.farm_details
     with home.warehouse.reading() as connection:
         week = Week(connection, day)
-        builders = {
-            "influenza_forecast": lambda: sections.forecast(week),
-            "events": lambda: sections.events(week),
-            "wikipedia": lambda: sections.wikipedia(week),
-            "maps": lambda: sections.maps(week, home.archive),
-            "farms": lambda: sections.farms(week, with_farms),
-        }
-        published = {row["product"]: row for row in records(week.publications.reset_index())}
-        parts = {name: published[name] | build() for name, build in builders.items() if name in published}
+        parts = drawn_sections(home, week, with_farms, is_served=visitor is not None)
         alerts = week.between("alerts", "as_of", 6).sort_values("alert_id")
         page = {
             "changes": list(changes(week)),
@@ -75,6 +71,26 @@ def bulletin(home: Home, day: dt.date, visitor: Visitor | None = None) -> str:
         "date": day,
     }
     return render("bulletin/page.html", parts=parts, source_names=names, **shared, **page)
+
+
+def drawn_sections(home: Home, week: Week, with_farms: bool, is_served: bool) -> dict[str, Any]:
+    """Fifty places take seconds to draw, so a server keeps them for its next visitor."""
+    builders = {
+        "influenza_forecast": lambda: sections.forecast(week),
+        "events": lambda: sections.events(week),
+        "wikipedia": lambda: sections.wikipedia(week),
+        "maps": lambda: sections.maps(week, home.archive),
+        "farms": lambda: sections.farms(week, with_farms),
+    }
+    published, parts = {row["product"]: row for row in records(week.publications.reset_index())}, {}
+    with DRAWING:
+        for name in (name for name in builders if name in published):
+            key = (home.path, published[name]["edition_id"], week.day, with_farms and name == "farms")
+            drawn = DRAWN.get(key) or builders[name]()
+            if is_served:
+                DRAWN.setdefault(key, drawn)
+            parts[name] = published[name] | drawn
+    return parts
 
 
 def alert_lines(alerts: pd.DataFrame, farm_risk: float) -> list[str]:

@@ -31,14 +31,13 @@ def forecast(week: Week) -> Section:
             rows[rows["location"] == row["location"]] for rows in (week.history, quantiles, scores)
         )
         levels = own.pivot(index="target_end_date", columns="output_type_id", values="value").reset_index()
-        horizon = 1 if 1 in set(scored["horizon"]) else scored["horizon"].min()
-        plotted = scored[scored["horizon"] == horizon]
+        plotted = scored[scored["horizon"] == 1]
         row |= {
             "name": wording.location(row["location"], row["target"]),
             "fan": charts.fan(history.tail(60), own, row["threshold"], wording.measure(row["target"])),
             "weeks": records(levels),
             "record": track_record(scored),
-            "earlier": charts.track_record(history, plotted, int(horizon)) if len(plotted) > 2 else None,
+            "earlier": charts.track_record(history, plotted) if len(plotted) > 2 else None,
         }
         places.append(row)
     return {"places": places, "left_out": len(week.outlooks) - len(places)}
