@@ -14,6 +14,7 @@ from models.validation.features import feed_columns, is_scorable
 from models.validation.options import ValidationOptions
 
 FEWEST_REVIEWS, FEWEST_FOR_TREES, FOLDS, ROUNDS = 30, 200, 5, 80
+FEWEST_OF_EACH_CLASS = 10
 BOOSTING = {
     "objective": "cross_entropy",
     "learning_rate": 0.06,
@@ -59,18 +60,24 @@ class Blend(BaseModel):
 
 
 class Challenger(BaseModel):
-    """It answers where `doubt`, its estimate of the squared error, is at most `most_doubt`."""
+    """It answers where `doubt`, its estimate of the squared error, is at most `most_doubt`.
+
+    That estimate holds only between the `lowest` and `highest` features that it was trained on.
+    """
 
     feeds: list[str] = []
     blend: Blend | None = None
     doubt: list[float] = []
     most_doubt: float = -1
+    lowest: list[float] = []
+    highest: list[float] = []
 
     @classmethod
     def fit(cls, reviewed: pd.DataFrame, options: ValidationOptions) -> Self:
         """The limit is the widest at which the cross-validated RMSE of the answers is within `max_error`."""
         reviewed = reviewed[is_scorable(reviewed)]
-        if len(reviewed) < FEWEST_REVIEWS:
+        valid, invalid = (reviewed["review_score"] > 0.5).sum(), (reviewed["review_score"] < 0.5).sum()
+        if len(reviewed) < FEWEST_REVIEWS or min(valid, invalid) < FEWEST_OF_EACH_CLASS:
             return cls()
         feeds = sorted(set(reviewed["feed"]))
         rows, labels = inputs(reviewed, feeds), reviewed["review_score"].to_numpy()
@@ -84,13 +91,23 @@ class Challenger(BaseModel):
         is_within = np.cumsum(errors[order]) <= options.max_error**2 * np.arange(1, len(rows) + 1)
         is_within[: FEWEST_REVIEWS // 2] = False  # A few lucky answers show nothing.
         most = (signs @ doubt)[order][is_within].max(initial=-1)
-        return cls(feeds=feeds, blend=Blend.fit(rows, labels), doubt=doubt.tolist(), most_doubt=most)
+        return cls(
+            feeds=feeds,
+            blend=Blend.fit(rows, labels),
+            doubt=doubt.tolist(),
+            most_doubt=most,
+            lowest=rows[:, : len(DIRECTIONS)].min(0).tolist(),
+            highest=rows[:, : len(DIRECTIONS)].max(0).tolist(),
+        )
 
     def scores(self, reports: pd.DataFrame) -> np.ndarray:
         answers, known = np.full(len(reports), np.nan), is_scorable(reports)
         if self.blend and known.any():
-            scores, signs = self.blend.predict(inputs(reports[known], self.feeds))
-            answers[known] = np.where(signs @ self.doubt <= self.most_doubt, scores, np.nan)
+            rows = inputs(reports[known], self.feeds)
+            scores, signs = self.blend.predict(rows)
+            features = rows[:, : len(self.lowest)]
+            is_familiar = ((features >= self.lowest) & (features <= self.highest)).all(axis=1)
+            answers[known] = np.where(is_familiar & (signs @ self.doubt <= self.most_doubt), scores, np.nan)
         return answers
 
 

@@ -1,24 +1,36 @@
 """What can be told of a report from its coordinates alone."""
 
-from functools import cache
-
 import numpy as np
 import pandas as pd
-import shapely
 
-from models.geography.borders import KM_IN_A_DEGREE, world
-from models.geography.sphere import km_to_nearest, on_sphere
+from models.geography.borders import world
+from models.geography.countries import SOVEREIGNS, is_country_point
+from models.geography.sphere import on_sphere
+from models.geography.towns import is_near_town
 
 # The paper's system falls from 1 at 25 km² to 0 at 115,000 km². These are its weights at usual sizes.
 PRECISION_WEIGHTS = {"point": 1.0, "town": 1.0, "district": 0.5, "region": 0.2, "country": 0.0}
 SNAP_KM = 5
 # The centre of a province of islands may be well out at sea.
 SNAP_AREA_KM = 50
-CENTROID_KM, SMALL_COUNTRY_KM2 = 5, 20_000
+REPEAT = "It repeats another report's disease, place and date"
 
 
 def check_locations(reports: pd.DataFrame) -> pd.DataFrame:
-    """Take `disease, date, longitude, latitude, precision, country` (stated, or null), oldest first.
+    """For reports that have no reviews, oldest first."""
+    located = locate(reports)
+    return located.assign(problem=located["problem"].mask(is_repeat(located), REPEAT))
+
+
+def is_repeat(located: pd.DataFrame) -> np.ndarray:
+    """Of the usable reports that are alike, all but the first."""
+    spots = located[["disease", "date", "precision", "problem", "longitude", "latitude"]]
+    is_later = spots.round({"longitude": 2, "latitude": 2}).duplicated()
+    return (is_later & (located["problem"] == "")).to_numpy()
+
+
+def locate(reports: pd.DataFrame) -> pd.DataFrame:
+    """Take `disease, date, longitude, latitude, precision, country` (stated, or null).
 
     Returns them with the point snapped to land, `country` filled in, `precision_weight`, and a `problem`,
     which is empty for a usable report.
@@ -33,12 +45,7 @@ def check_locations(reports: pd.DataFrame) -> pd.DataFrame:
             placed = on_land(checked[rows], reach)
             checked.loc[rows, list(placed)] = placed
     is_sound = checked["problem"] == ""
-    at_centroid = km_to_nearest(on_sphere(x[is_sound], y[is_sound]), centroids()) < CENTROID_KM
-    checked.loc[checked.index[is_sound][at_centroid], "precision"] = "country"
-    spots = checked[["disease", "date", "precision"]].join(checked[["longitude", "latitude"]].round(2))
-    checked.loc[spots[is_sound].duplicated().pipe(lambda same: same[same].index), "problem"] = (
-        "It repeats an earlier report's disease, place and date"
-    )
+    checked.loc[checked.index[is_sound][is_country_point(x[is_sound], y[is_sound])], "precision"] = "country"
     return checked.assign(
         precision_weight=checked["precision"].map(PRECISION_WEIGHTS).astype(float)
     ).set_axis(reports.index)
@@ -49,7 +56,8 @@ def on_land(reports: pd.DataFrame, reach: float) -> pd.DataFrame:
     codes = world().units["country"].to_numpy()
     x, y, stated = reports["longitude"].to_numpy(), reports["latitude"].to_numpy(), reports["country"]
     is_stated = stated.isin(codes).to_numpy()
-    found = world().nearest(x, y, reach)
+    anywhere = world().nearest(x, y, reach)
+    found = anywhere.copy()
     is_at_sea = found["position"].to_numpy() < 0
     if is_stated.any():
         inland = world().nearest(x[is_stated], y[is_stated], reach, stated[is_stated].tolist())
@@ -57,6 +65,11 @@ def on_land(reports: pd.DataFrame, reach: float) -> pd.DataFrame:
     is_lost = (found["position"].to_numpy() < 0) & ~(
         is_stated & (reports["precision"] == "country").to_numpy()
     )
+    lies_in = pd.Series(codes[anywhere["position"]], reports.index, dtype="str").mask(is_at_sea)
+    is_excused = np.zeros(len(reports), bool)
+    is_excused[is_lost] = belongs_to_stated(reports[is_lost], lies_in[is_lost])
+    found.loc[is_excused] = anywhere[is_excused]
+    is_lost &= ~is_excused
     swapped = world().containing(y, x)
     is_swapped = is_stated & (swapped >= 0) & (codes[swapped] == stated.to_numpy())
     problems = np.select(
@@ -64,16 +77,15 @@ def on_land(reports: pd.DataFrame, reach: float) -> pd.DataFrame:
         ["Its latitude and longitude seem to be swapped", "It is at sea", "It is not in its stated country"],
         "",
     )
-    located = pd.Series(codes[found["position"]], reports.index, dtype="str").mask(is_lost)
-    snapped = found[["longitude", "latitude"]].set_axis(reports.index)
-    return snapped.assign(country=stated.fillna(located), problem=problems)
+    country = stated.fillna(lies_in).mask(is_excused & ~is_at_sea, lies_in)
+    return found[["longitude", "latitude"]].set_axis(reports.index).assign(country=country, problem=problems)
 
 
-@cache
-def centroids() -> np.ndarray:
-    """Where geocoders put a report that names only its country. In a small one, that is near enough."""
-    wholes = world().shapes
-    mainlands = np.array([max(shapely.get_parts(shape), key=lambda part: part.area) for shape in wholes])
-    large = shapely.area(mainlands) * KM_IN_A_DEGREE**2 > SMALL_COUNTRY_KM2
-    centres = shapely.centroid([*wholes[large], *mainlands[large], *shapely.envelope(mainlands[large])])
-    return on_sphere(*shapely.get_coordinates(centres).T)
+def belongs_to_stated(reports: pd.DataFrame, lies_in: pd.Series) -> np.ndarray:
+    """The borders draw territories apart, take a side in disputes, and leave out the smallest islands."""
+    belongs = (lies_in.map(SOVEREIGNS) == reports["country"]).to_numpy(bool, copy=True)
+    points = on_sphere(reports["longitude"], reports["latitude"])
+    for country in reports["country"].dropna().unique():
+        is_own = (reports["country"] == country).to_numpy()
+        belongs[is_own] |= is_near_town(points[is_own], SNAP_KM, country)
+    return belongs

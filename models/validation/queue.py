@@ -7,6 +7,7 @@ import pandas as pd
 
 REJECTED = 0.2
 AUDIT_SHARE, FEWEST_AUDITED, MOST_AUDITED = 0.2, 3, 10
+AUDIT_EVERY = 5
 FAR_KM = 500
 
 
@@ -22,6 +23,13 @@ def likely_effect(reports: pd.DataFrame) -> pd.Series:
     isolation = (reports["nearest_km"].fillna(FAR_KM) / FAR_KM).clip(0.02, 1) ** 0.5
     # A report on a whole country cannot move the map, but may widen the extent.
     return (surprise * isolation * reports["precision_weight"].clip(lower=0.1)).round(4)
+
+
+def with_audits_spread(is_audit: pd.Series) -> pd.Index:
+    """Return the index in the queue's order: each kind keeps its own, and audits take every fifth place."""
+    rank = is_audit.groupby(is_audit).cumcount()
+    places = ((rank + 1) * AUDIT_EVERY - 1).where(is_audit, rank + rank // (AUDIT_EVERY - 1))
+    return places.sort_values().index
 
 
 def audit_sample(scored: pd.Series) -> pd.Series:

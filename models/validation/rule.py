@@ -21,6 +21,10 @@ class DefaultRule(BaseModel):
         return cls()
 
     def scores(self, reports: pd.DataFrame) -> np.ndarray:
-        """Until there is a map nothing is surprising, or the first one could never be made."""
+        """Until there is a map nothing is surprising, or the first one could never be made.
+
+        `after_map`, if given, tells a report that is off the map from one that came before any.
+        """
         is_surprising = (reports["distance_km"] > 0) | (reports["suitability"] < LEAST_SUITABILITY)
-        return np.where(is_surprising & reports["suitability"].notna(), np.nan, ACCEPTED)
+        is_after_map = reports["suitability"].notna() | reports.get("after_map", False)
+        return np.where(is_surprising & is_after_map, np.nan, ACCEPTED)

@@ -16,6 +16,7 @@ BASELINE, METRIC = "rule", "cost"
 WEEKLY = (BASELINE, "cascade", "challenger")
 TRAINING_WINDOW = pd.DateOffset(months=12)
 FOLDS = 4
+FEWEST_ORDINARY = 20
 # A review is taken to cost as much as a score that is out by 0.35.
 REVIEW_COST = 0.35**2
 GRID_MEMBERS, GRID_SUBSETS = (2, 4, 6, 10, 15), (0.1, 0.2, 0.4, 0.6, 0.8)
@@ -42,6 +43,11 @@ SCORERS: dict[str, type[Scorer]] = {
     "cascade-knn": NeighbourCascade,
     "challenger": Challenger,
 }
+
+
+def can_replace_rule(reviewed: pd.DataFrame) -> bool:
+    """Reviews of doubtful reports alone cannot show how a scorer treats those that the rule accepts."""
+    return bool(np.isfinite(DefaultRule().scores(reviewed)).sum() >= FEWEST_ORDINARY)
 
 
 def held_out_scores(method: str, reviewed: pd.DataFrame, options: ValidationOptions) -> np.ndarray:

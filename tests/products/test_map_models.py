@@ -7,8 +7,10 @@ import shapely
 
 from models.errors import TocsinError
 from pipelines.products.maps import weekly
+from pipelines.products.maps.reviewing import open_reviews
 from pipelines.registry import Registry
 from pipelines.sources.rasters import read_map
+from pipelines.warehouse.loads import retract
 from tests.maps import GRID, SETTINGS, answer, reports, run, view, write_covariates
 from tests.support import at, command, exported, load, tocsin
 
@@ -54,6 +56,67 @@ def test_a_report_known_before_a_map_never_takes_its_features_from_it(home):
     load(home, reports("late", 1), "occurrences", "2025-03-08")
     suitability = run(home, "2025-03-14")["suitability"]
     assert suitability.dropna().index.tolist() == ["late0"]
+
+
+def test_reviews_of_doubtful_reports_alone_leave_the_rule_in_place(home):
+    run(home, "2025-03-07")
+    doubtful = reports("w", 60, (16, 21))
+    load(home, pd.concat([doubtful, reports("g", 60)]), "occurrences", "2025-03-10")
+    run(home, "2025-03-14")
+    top = view(home, "review_queue", "2025-03-14").sort_values("position").head(15)
+    assert top["why"].tolist() == (["unscored"] * 4 + ["audit"]) * 3
+    said = doubtful["longitude"].gt(19).map({True: "valid", False: "invalid"})
+    answer(home, doubtful["id"], said, "2025-03-15")
+    assert set(run(home, "2025-03-21")["scored_by"].dropna()) == {"rule", "reviewers"}
+
+
+def test_a_report_off_the_map_waits_if_it_is_outside_the_extent(home):
+    run(home, "2025-03-07")
+    off_the_map = reports("x", 2).assign(longitude=[10.75, 31.13], latitude=[59.95, -8.83])
+    load(home, off_the_map, "occurrences", "2025-03-10")
+    assert run(home, "2025-03-14").loc[["x0", "x1"], "status"].tolist() == ["waiting", "accepted"]
+
+
+def test_features_do_not_outlive_a_retracted_load_of_their_disease(make_home):
+    home = make_home(SETTINGS)
+    write_covariates(home.path / "covariates")
+    other = load(home, reports("c", 2, disease="cholera"), "occurrences", "2025-03-01")
+    wrong = load(home, reports("w", 60, (16, 20)), "occurrences", "2025-03-01")
+    run(home, "2025-03-07")
+    right = reports("g", 5)
+    load(home, right, "occurrences", "2025-03-10")
+    for retracted, status in (other, "waiting"), (wrong, "accepted"):
+        with home.warehouse.writing() as connection:
+            retract(connection, retracted)
+        assert set(run(home, "2025-03-14").loc[right["id"], "status"]) == {status}
+
+
+def test_a_backfill_gives_features_to_reports_that_a_later_run_saw_first(home):
+    load(home, reports("w", 1, (17, 19)), "occurrences", "2025-03-10")
+    run(home, "2025-03-21")
+    run(home, "2025-03-07")
+    assert run(home, "2025-03-14").loc["w0", "status"] == "waiting"
+
+
+def test_a_moved_report_is_scored_and_reviewed_afresh(home):
+    answer(home, ["a0"], "valid", "2025-03-02")
+    run(home, "2025-03-07")
+    load(home, reports("a", 1, (17, 19)), "occurrences", "2025-03-10")
+    assert run(home, "2025-03-14").loc["a0", "status"] == "waiting"
+    assert "a0" in set(open_reviews(home, "ann")["report_id"])
+    answer(home, ["a0", "a1"], "valid", "2025-03-15")
+    assert run(home, "2025-03-21").loc["a0", "scored_by"] == "reviewers"
+
+
+def test_reviews_decide_which_of_some_repeats_stays(make_home):
+    home = make_home("")
+    load(home, reports("r", 3).assign(longitude=28.3, latitude=-15.4), "occurrences", "2025-03-01")
+    answer(home, ["r0", "r2"], ["invalid", "valid"], "2025-03-02")
+    assert run(home, "2025-03-07")["status"].to_dict() == {
+        "r0": "rejected",
+        "r1": "dropped",
+        "r2": "accepted",
+    }
 
 
 def test_the_dag_publishes_a_map_and_keeps_it_when_the_disease_fails(home, tmp_path):

@@ -5,6 +5,7 @@ import pytest
 
 from models.errors import TocsinError
 from pipelines.clock import RunTime
+from pipelines.ingest import ingest
 from pipelines.products.maps.inputs import known_answers, known_reports
 from pipelines.sources.occurrences import parse
 from tests.support import as_file, at, export, load
@@ -73,6 +74,33 @@ def test_an_id_revises_a_report_only_of_the_same_disease(home):
         load(home, f"{PLAIN}{row}\n", "occurrences")
     found = known_reports(home, RunTime.freeze(None))
     assert found[["report_id", "latitude"]].values.tolist() == [["1", 2], ["1-cholera", 3]]
+
+
+def test_files_that_number_their_rows_alike_do_not_revise_each_other(home):
+    files = [
+        ("a.csv", "1,1,2019,"),
+        ("b.csv", "1,2,2019,"),
+        ("b.csv", "1,3,2020-01-05,"),
+        ("corrected.csv", "1,4,2020-01-05,"),
+        ("c.csv", "1,5,2021,who\ndengue,17,1,6,2021,moh"),
+        ("d.csv", "1,7,2022,who"),
+    ]
+    for name, row in files:
+        ingest(home, "occurrences", as_file(f"disease,lon,id,lat,date,feed\ndengue,17,{row}\n", name))
+    found = known_reports(home, RunTime.freeze(None))
+    assert dict(found[["report_id", "latitude"]].values) == {"1": 1, "1-b": 4, "1-who": 7, "1-moh": 6}
+
+
+def test_a_report_date_and_a_species_do_not_make_a_table_empres():
+    text = "id,disease,lat,lon,date,report_date,species,evidence\nk1,dengue,3,101,2024,2024-01-05,human,PCR\n"
+    assert parse(as_file(text))[["id", "feed", "evidence"]].values.tolist() == [["k1", "imported", "PCR"]]
+
+
+def test_year_month_and_day_columns_make_one_date():
+    rows = "".join(f"dengue,3,101,2024,{rest}\n" for rest in ("1,5", "Nov,20", "3.0,", ",", "2,30"))
+    found = parse(as_file(f"disease,lat,lon,year,month,day\n{rows}"))
+    assert found["date"].notna().tolist() == (found["problem"] == "").tolist() == [True] * 4 + [False]
+    assert [row["date"] for row in found["content"][:4]] == ["2024-01-05", "2024-11-20", "2024-03", "2024"]
 
 
 def test_a_later_answer_replaces_an_earlier_and_an_unknown_report_is_quarantined(home):

@@ -13,13 +13,14 @@ from pipelines.home import Home
 from pipelines.outcomes import NothingToDo
 from pipelines.products import events
 from pipelines.products.maps import PRODUCT
+from pipelines.products.maps.moves import last_moves
 from pipelines.quality.health import failures
 from pipelines.sources.occurrences import FIELDS
 from pipelines.sources.occurrences.columns import middle_days
 from pipelines.sources.occurrences.names import disease_name
 from pipelines.warehouse.database import read_frame
 from pipelines.warehouse.editions import carried_in, shown_by
-from pipelines.warehouse.records import read_contents, read_current
+from pipelines.warehouse.records import read_contents, read_current, statements
 from pipelines.warehouse.schema import event_report_rows, loads, records
 
 TYPES = {
@@ -60,11 +61,12 @@ def require_reports(home: Home, time: RunTime, run_id: str) -> None:
 def imported_reports(connection: sa.Connection, time: RunTime) -> pd.DataFrame:
     current = read_current(connection, "occurrences", time.cutoff)
     reports = pd.DataFrame(read_contents(connection, current["digest"]), columns=FIELDS)
+    moved_at = last_moves(connection, time.cutoff).reindex(current["key"]).set_axis(current.index)
     return reports.assign(
         report_id=current["key"],
         date=middle_days(reports["date"].astype("str"), current["known_at"]),
         source="occurrences",
-        arrived_at=current["first_known_at"],
+        arrived_at=moved_at.fillna(current["first_known_at"]),
         load_id=current["load_id"],
     )
 
@@ -101,9 +103,15 @@ def publisher(url: str) -> str:
 
 
 def known_answers(home: Home, time: RunTime) -> pd.DataFrame:
-    """Return `report, reviewer, answer, known_at, load_id`."""
+    """Return `report, reviewer, answer, known_at, load_id`, without answers from before a report moved."""
     with home.warehouse.reading() as connection:
         current = read_current(connection, "reviews", time.cutoff)
         contents = list(read_contents(connection, current["digest"]))
+        # An answer that is given again makes no new version.
+        stated = read_frame(connection, statements("reviews").where(records.c.known_at <= time.cutoff))
+        moves = last_moves(connection, time.cutoff)
     answers = pd.DataFrame(contents, columns=["report_id", "reviewer", "answer"], dtype="str")
-    return answers.rename(columns={"report_id": "report"}).join(current[["known_at", "load_id"]])
+    last_given = stated.groupby("key")["known_at"].max().reindex(current["key"]).to_numpy()
+    is_outdated = last_given < moves.reindex(answers["report_id"]).to_numpy()
+    answers = answers.rename(columns={"report_id": "report"}).join(current[["known_at", "load_id"]])
+    return answers[~is_outdated]

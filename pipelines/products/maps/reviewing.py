@@ -1,18 +1,16 @@
 """What the review page reads and writes."""
 
 import pandas as pd
-import sqlalchemy as sa
 
 from models.errors import TocsinError
 from models.validation.reviews import ANSWERS
 from pipelines import clock
 from pipelines.home import Home
 from pipelines.ingest import ingest
+from pipelines.products.maps.inputs import known_answers
 from pipelines.sources.base import RawFile
-from pipelines.sources.reviews import answer_of, key_of
+from pipelines.sources.reviews import answer_of, reviewer_name
 from pipelines.warehouse.exports import read_view
-from pipelines.warehouse.records import statements
-from pipelines.warehouse.schema import records
 
 PAGE = "review page"
 
@@ -21,10 +19,9 @@ def open_reviews(home: Home, reviewer: str) -> pd.DataFrame:
     """Return the current `review_queue` in order, without what this reviewer has answered."""
     with home.warehouse.reading() as connection:
         queue = read_view(connection, "review_queue", is_current=1)
-        keys: sa.Select = statements("reviews").with_only_columns(records.c.key)
-        answered = set(connection.scalars(keys))
-    is_open = [key_of(reviewer, report_id) not in answered for report_id in queue["report_id"]]
-    return queue.loc[is_open].reset_index(drop=True)
+    answers = known_answers(home, clock.RunTime.freeze(None))
+    answered = answers.loc[answers["reviewer"] == reviewer_name(reviewer), "report"]
+    return queue[~queue["report_id"].isin(answered)].reset_index(drop=True)
 
 
 def record_answer(home: Home, report_id: str, reviewer: str, answer: str) -> int:

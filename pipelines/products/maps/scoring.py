@@ -11,10 +11,12 @@ from models.validation.features import FEATURES
 from models.validation.options import ValidationOptions
 from models.validation.scorers import (
     BASELINE,
+    FEWEST_ORDINARY,
     FOLDS,
     METRIC,
     SCORERS,
     WEEKLY,
+    can_replace_rule,
     held_out_scores,
     scorer_metrics,
 )
@@ -26,6 +28,7 @@ from pipelines.products.maps.bundles import ScorerBundle
 from pipelines.registry import Registry, Retrain
 
 SILENT = "it answered none of the held-out reports, so it needs more reviews."
+UNTESTED = f"it needs reviews of {FEWEST_ORDINARY} reports that the rule accepts, such as audits."
 
 
 def retrain(
@@ -54,6 +57,11 @@ def data_digest_of(reviewed: pd.DataFrame) -> str:
 def hold_contest(reviewed: pd.DataFrame, entries: Sequence[Entry[ValidationOptions]]) -> Contest:
     candidates, truth = [], reviewed["review_score"].to_numpy()
     for entry in entries:
+        if entry.method != BASELINE and not can_replace_rule(reviewed):
+            candidates.append(
+                Candidate(entry.name, entry.method, entry.options.model_dump(), failure=UNTESTED)
+            )
+            continue
         scores = held_out_scores(entry.method, reviewed, entry.options)
         metrics, params = scorer_metrics(scores, truth), entry.options.model_dump()
         # Else one audit that the rule got wrong would crown a scorer that sends everything to the queue.

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from models.validation.checks import check_locations
+from models.validation.checks import REPEAT, is_repeat, locate
 from models.validation.features import is_scorable
-from models.validation.queue import REJECTED, audit_sample, likely_effect, map_weights
+from models.validation.queue import REJECTED, audit_sample, likely_effect, map_weights, with_audits_spread
 from models.validation.reviews import review_scores
 from models.validation.rule import DefaultRule
 from models.validation.scorers import BASELINE, TRAINING_WINDOW
@@ -22,13 +22,23 @@ def checked_reports(home: Home, time: RunTime, disease: str | None = None) -> pd
     reports, answers = known_reports(home, time), known_answers(home, time)
     if disease is not None:
         reports = reports[reports["disease"] == disease]
-    reports = with_features(home, time, check_locations(reports.assign(spot=spots_of(reports))))
+    reports = with_features(home, time, locate(reports.assign(spot=spots_of(reports))))
     reviews = {
         "review_score": review_scores(answers)[0].round(6),
         "reviewed_at": answers.groupby("report")["known_at"].max(),
     }
     reports = reports.join(pd.DataFrame(reviews), on="report_id")
-    return reports.astype({"precision_weight": float, "review_score": float, "reviewed_at": "datetime64[us]"})
+    types = {"precision_weight": float, "review_score": float, "reviewed_at": "datetime64[us]"}
+    return with_repeats_named(reports.astype(types))
+
+
+def with_repeats_named(reports: pd.DataFrame) -> pd.DataFrame:
+    """The one that is most believed stays, or else the oldest. A rejected report displaces no other."""
+    belief = reports["review_score"].fillna(reports["trusted"].astype(float))
+    rivals = reports.assign(belief=belief)[~(reports["review_score"] <= REJECTED)]
+    rivals = rivals.sort_values("belief", ascending=False, kind="stable")
+    is_dropped = reports.index.isin(rivals.index[is_repeat(rivals)])
+    return reports.assign(problem=reports["problem"].mask(is_dropped, REPEAT))
 
 
 def training_rows(reports: pd.DataFrame, time: RunTime) -> pd.DataFrame:
@@ -67,5 +77,10 @@ def review_queue(reports: pd.DataFrame) -> pd.DataFrame:
     queue = queue.assign(
         why=np.where(queue["score"].isna(), "unscored", "audit"), effect=likely_effect(queue)
     )
-    queue = queue.sort_values(["effect", "report_id"], ascending=[False, True])
+    # An audit of a report that has no features trains no scorer.
+    queue = queue.assign(is_minor=(queue["why"] == "audit") & ~is_scorable(queue))
+    queue = queue.sort_values(
+        ["is_minor", "effect", "report_id"], ascending=[True, False, True], ignore_index=True
+    )
+    queue = queue.loc[with_audits_spread(queue["why"] == "audit")]
     return queue.assign(position=range(1, len(queue) + 1))

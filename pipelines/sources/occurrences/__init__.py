@@ -3,15 +3,14 @@
 from collections.abc import Mapping
 
 import pandas as pd
-import sqlalchemy as sa
 
 from pipelines.digests import digest_of
 from pipelines.sources.base import RawFile, RecordSource
 from pipelines.sources.occurrences import healthmap
 from pipelines.sources.occurrences.columns import KNOWN, read_reports
+from pipelines.sources.occurrences.revisions import reconcile
 from pipelines.sources.tables import read_table
 from pipelines.sources.tables.formats import unpacked
-from pipelines.warehouse.records import read_contents, statements_with
 
 IDENTITY = ["disease", "date", "longitude", "latitude", "precision", "feed", "url"]
 FIELDS = (*IDENTITY, "country", "place", "evidence", "trusted")
@@ -33,15 +32,6 @@ def parse(file: RawFile) -> pd.DataFrame:
         for given, content in zip(reports["id"], contents, strict=True)
     ]
     return reports.assign(key=ids, id=ids, content=contents, date=reports["first_day"])
-
-
-def reconcile(connection: sa.Connection, file: str, rows: pd.DataFrame) -> pd.DataFrame:
-    """Tables of two diseases may both number their rows from 1, and must not revise each other."""
-    stored = statements_with(connection, "occurrences", "key", rows["key"])
-    stored["disease"] = [content["disease"] for content in read_contents(connection, stored["digest"])]
-    owners = pd.concat([stored, rows]).drop_duplicates("key").set_index("key")["disease"]
-    is_taken = rows["key"].map(owners) != rows["disease"]
-    return rows.assign(key=rows["key"].mask(is_taken, rows["key"] + "-" + rows["disease"]))
 
 
 SOURCE = RecordSource(parse, checked=("line", "longitude", "latitude"), fields=FIELDS, reconcile=reconcile)

@@ -1,5 +1,6 @@
 """From a table in any of the known layouts to reports."""
 
+import calendar
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import PurePath
@@ -32,6 +33,19 @@ HEADERS = {
 }
 KNOWN = [name for names in HEADERS.values() for name in names]
 EMPRES_DETAILS = ["serotype", "serotypes", "species", "species_description"]
+# Its layouts are known by several headers together, since any table may have one or two of them.
+EMPRES_LAYOUTS = [
+    ["event_id", "observation_date", "report_date", "serotype"],
+    ["event_id", "observation_date", "report_date", "diagnosis_source"],
+    ["id", "observation_date", "reporting_date", "locality_quality"],
+]
+EMPRES_PREFIX, NO_FEED = "empres-", "imported"
+MONTHS = {
+    name.lower(): str(number)
+    for names in (calendar.month_name, calendar.month_abbr)
+    for number, name in enumerate(names)
+    if name
+}
 YES = ("1", "1.0", "true", "t", "yes", "y", "x", "trusted")
 PERIOD = r"^((?:1[6-9]|[2-9]\d)\d\d(?:-(?:0[1-9]|1[0-2]))?)(?:[.,]0+)?$"
 
@@ -52,12 +66,12 @@ def read_reports(table: Table, defaults: Mapping[str, str]) -> pd.DataFrame:
         released=table.dates(released) if released else pd.Series(pd.NaT, table.cells.index, "M8[us]"),
         precision=_each(text["precision"], precision_name),
         country=_each(text["country"], country_code),
-        feed=text["feed"].replace("", "imported"),
+        feed=text["feed"].replace("", NO_FEED),
         trusted=text["trusted"].str.lower().isin(YES),
         line=table.cells.index,
         problem="",
     )
-    if released and table.find(*EMPRES_DETAILS):
+    if any(all(map(table.find, layout)) for layout in EMPRES_LAYOUTS):
         reports = _as_empres(reports, table)
     unread = [reports[name].isna() & ~is_missing(text[name]) for name in ("precision", "country")]
     caveats = ["of unknown precision, taken as points", "in a country that is not recognised"]
@@ -109,14 +123,28 @@ def _dates(table: Table) -> pd.Series:
         cells = table.cells[column]
         periods = to_ascii(cells).str.extract(PERIOD, expand=False)
         days = table.where(periods.isna()).dates(column).dt.strftime("%Y-%m-%d")
+        if column == table.find("year"):
+            periods = _with_month_and_day(periods, table)
         dates = dates.where(is_missing(cells), periods.fillna(days))
     return dates
+
+
+def _with_month_and_day(years: pd.Series, table: Table) -> pd.Series:
+    """A blank month leaves the year, and a blank day the month. Null where they make no date."""
+    month, day = (
+        to_ascii(_text(table, name)).str.replace(r"[.,]0+$", "", regex=True) for name in ("month", "day")
+    )
+    has_month = ~is_missing(month) & (years.str.len() == 4)
+    has_day = has_month & ~is_missing(day)
+    written = years + "-" + month.str.lower().replace(MONTHS) + "-" + day.where(has_day, "1")
+    days = pd.to_datetime(written, format="%Y-%m-%d", errors="coerce").dt.strftime("%Y-%m-%d").astype("str")
+    return years.mask(has_month, days.str[:7]).mask(has_day, days)
 
 
 def _as_empres(reports: pd.DataFrame, table: Table) -> pd.DataFrame:
     details = _text(table, *EMPRES_DETAILS[:2]) + " " + _text(table, *EMPRES_DETAILS[2:])
     reports = reports.assign(
-        id=("empres-" + reports["id"]).where(reports["id"] != "", ""),
+        id=(EMPRES_PREFIX + reports["id"]).where(reports["id"] != "", ""),
         feed=("EMPRES-i " + _text(table, *HEADERS["feed"])).str.strip(),
         evidence=details.str.strip(),
     )

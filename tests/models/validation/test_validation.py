@@ -36,6 +36,11 @@ def reports(*rows, **columns):
         ((-179.98, -16.8, None), "FJI", ""),
         ((103.85, 1.29, None), "SGP", ""),
         ((7.82, 48.57, "FRA"), "FRA", ""),
+        ((-66.06, 18.40, "USA"), "PRI", ""),
+        ((114.17, 22.32, "CHN"), "HKG", ""),
+        ((166.45, -22.27, "FRA"), "NCL", ""),
+        ((34.1, 44.95, "UKR"), "RUS", ""),
+        ((-66.06, 18.40, "FRA"), "FRA", "stated country"),
         ((-30.0, 30.0, None), None, "at sea"),
         ((-1.29, 36.82, "KEN"), "KEN", "swapped"),
         ((13.4, 52.5, "FRA"), "FRA", "stated country"),
@@ -57,6 +62,13 @@ def test_offshore_points_are_snapped_centroids_are_countries_and_repeats_are_nam
     assert -9.52 < checked["longitude"][7] < -9.45
     assert checked["precision_weight"].tolist() == [1, 0, 1, 1]
     assert checked["problem"].str.contains("repeats").tolist() == [False, False, False, True]
+
+
+def test_geocoders_country_points_are_told_from_towns_and_villages():
+    countries = [(-51.925, -14.235), (-55, -10), (78.9629, 20.5937), (79, 22), (105, 35)]
+    places = [(90.25, 23.85), (20.082, 41.112), (29.925, -3.427), (-53.3, -12.4), (-70, -5)]
+    checked = check_locations(reports(*((x, y, None) for x, y in countries + places)))
+    assert checked["precision"].tolist() == ["country"] * 5 + ["point"] * 5
 
 
 def test_the_extent_and_distances_across_the_antimeridian():
@@ -115,6 +127,14 @@ def test_the_challenger_answers_less_to_keep_a_lower_error():
     )
     assert strict["rmse"] < 0.1 < lax["rmse"] < 0.2
     assert strict["coverage"] < lax["coverage"]
+
+
+def test_the_challenger_needs_both_classes_and_keeps_to_what_it_has_seen():
+    training, test = reviewed(400, 0), reviewed(200, 1)
+    challenger = SCORERS["challenger"]
+    assert np.isnan(challenger.fit(training.assign(review_score=0.0), OPTIONS).scores(test)).all()
+    scores = challenger.fit(training.query("suitability < 0.5"), OPTIONS).scores(test)
+    assert 0.4 < test["suitability"][np.isfinite(scores)].max() < 0.5
 
 
 def test_the_cascade_has_the_papers_shape_and_needs_fifty_reviews():
