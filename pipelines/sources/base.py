@@ -3,7 +3,7 @@
 import datetime as dt
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol
 
 from pydantic import BaseModel, ConfigDict
 
@@ -109,6 +109,10 @@ class RecordSource:
     reconcile: "Callable[[sa.Connection, str, pd.DataFrame], pd.DataFrame] | None" = None
 
 
+class TableParser(Protocol):
+    def __call__(self, file: RawFile, options: "FileOptions" = ...) -> "pd.DataFrame": ...
+
+
 @dataclass(frozen=True)
 class TableSource:
     """Rows of farm records, of which a later one supersedes an earlier one with the same `key`.
@@ -118,7 +122,7 @@ class TableSource:
     A `daily` source is long, and is read by date, so its key has to fix that date.
     """
 
-    parse: "Callable[[RawFile, FileOptions], pd.DataFrame]"
+    parse: TableParser
     columns: dict[str, str]
     key: tuple[str, ...]
     past: tuple[str, ...] = ("date",)

@@ -51,7 +51,7 @@ def test_the_contest_then_a_refit_and_what_mlflow_shows(epidemic, tmp_path):
 
 
 def test_trace_reads_the_warehouse(epidemic, save):
-    asked = ["trace", "--farm", "F0001", "--days", 10]
+    asked = ["trace", "--farm", world().visits["facility_id"].iloc[-1], "--days", 10]
     files = ["--visits", save(world().visits, "visits.csv"), "--farms", save(world().farms, "farms.csv")]
     found = table_of(command(*asked, "--home", epidemic.path))
     assert len(found)

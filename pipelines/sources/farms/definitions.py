@@ -14,6 +14,7 @@ from pipelines.sources.farms.options import FileOptions
 
 TEXT, TIME, NUMBER, FLAG = "str", "datetime64[us]", "float64", "bool"
 COORDINATES = dict.fromkeys(["lat", "lon", "x", "y"], NUMBER)
+USUAL = FileOptions()
 # The ways in which the readers quote a file. Any cell may be an id or someone's name.
 QUOTATIONS = {
     r"(?s)^'.*' in '": "The cell in '",
@@ -30,7 +31,7 @@ def unquoted(message: str) -> str:
     return message
 
 
-def parse(kind: str, dated_by: str | None, file: RawFile, options: FileOptions) -> pd.DataFrame:
+def parse(kind: str, dated_by: str | None, file: RawFile, options: FileOptions = USUAL) -> pd.DataFrame:
     try:
         rows = READERS[kind](file, options)
     except TocsinError as error:
@@ -40,12 +41,12 @@ def parse(kind: str, dated_by: str | None, file: RawFile, options: FileOptions) 
     return rows.assign(date=rows[dated_by].dt.normalize() if dated_by else undated, released=undated)
 
 
-def parse_farms(file: RawFile, options: FileOptions) -> pd.DataFrame:
+def parse_farms(file: RawFile, options: FileOptions = USUAL) -> pd.DataFrame:
     rows = parse("farms", None, file, options)
     return rows.reindex(columns=rows.columns.union(list(COORDINATES), sort=False))
 
 
-def parse_cases(file: RawFile, options: FileOptions) -> pd.DataFrame:
+def parse_cases(file: RawFile, options: FileOptions = USUAL) -> pd.DataFrame:
     """Other diseases are stored too. Within a file a case's result outranks its suspicion, in any order."""
     rows = parse("cases", None, file, options)
     of_disease(rows[rows["problem"] == ""], options.disease)

@@ -6,7 +6,7 @@ from pipelines.warehouse.schema.base import metadata
 
 
 def edition_table(name: str, *columns: Column) -> Table:
-    edition_id = Column("edition_id", ForeignKey("editions.id"), nullable=False, index=True)
+    edition_id: Column[int] = Column("edition_id", ForeignKey("editions.id"), nullable=False, index=True)
     return Table(name, metadata, edition_id, *columns)
 
 
