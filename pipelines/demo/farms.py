@@ -1,4 +1,4 @@
-"""Seven weeks of a simulated avian-influenza epidemic, up to yesterday."""
+"""Six weeks of a simulated avian-influenza epidemic, up to yesterday."""
 
 import datetime as dt
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from models.farm.simulation import World, simulate
 from pipelines.sources.base import RawFile
 
-DAYS = 49
+DAYS = 42
 
 
 def farm_files(today: dt.date) -> Iterator[tuple[str, RawFile]]:

@@ -132,7 +132,7 @@ def test_the_bulletin_shows_earlier_weeks_and_takes_a_correction(browser, site):
     ]
 
     frame.get_by_role("link", name="Back to the bulletin").click()
-    frame.get_by_label("Week").select_option("2025-02-03")
+    frame.locator("select[name=date]").select_option("2025-02-03")
     frame.get_by_role("button", name="Show").click()
     expect(frame.locator("#maps h2")).to_contain_text("3 Feb 2025", timeout=60_000)
     assert not any(each.evaluate("window.attacked") for each in page.frames)

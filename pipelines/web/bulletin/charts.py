@@ -187,7 +187,10 @@ def farm_map(farms: pd.DataFrame, cases: pd.DataFrame, numbered: int) -> str:
         )
     axes.set(aspect="equal", xlabel="km east", ylabel="km north")
     figure.colorbar(
-        dots, shrink=0.7, format=PercentFormatter(1), label="Chance of confirmation within 7 days"
+        dots,
+        shrink=0.7,
+        format=PercentFormatter(1, None if farms["risk"].max() < 0.05 else 0),
+        label="Chance of confirmation within 7 days",
     )
     return drawn(figure, 1, "png")
 

@@ -118,7 +118,7 @@ def maps(week: Week, archive: Archive) -> Section:
 def farms(week: Week, with_details: bool) -> Section:
     """Without details nothing here could tell which farm, or where."""
     cases, as_of = week.view("farm_cases", "farms"), pd.Timestamp(week.as_of("farms"))
-    rates = week.view("attack_rates", "farms").sort_values("attack_rate", ascending=False)
+    rates = week.view("attack_rates", "farms", "purpose <> 'all'").sort_values("attack_rate", ascending=False)
     section = {
         "count": len(week.farms),
         "expected": week.farms["risk"].sum(),
