@@ -44,7 +44,15 @@ def edited(text: str) -> Iterator[Revision]:
 
 def tocsin_wiki(home: Home, file: Path) -> tuple[pd.DataFrame, float]:
     out, start = home.path / "series.csv", time.perf_counter()
-    command: list[str | Path] = [Path(sys.executable).with_name("tocsin"), "wiki", file, "--out", out, "--home", home.path]
+    command: list[str | Path] = [
+        Path(sys.executable).with_name("tocsin"),
+        "wiki",
+        file,
+        "--out",
+        out,
+        "--home",
+        home.path,
+    ]
     subprocess.run(command, check=True)
     return pd.read_csv(out, keep_default_na=False), time.perf_counter() - start
 

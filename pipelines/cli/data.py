@@ -70,7 +70,7 @@ def export(
         ),
     ],
     out: Annotated[
-        Path | None, typer.Option(help="A .csv, .jsonl or .parquet file to write; for farms also .geojson.")
+        Path | None, typer.Option(help="A .csv, .xlsx, .jsonl or .parquet file; for farms also .geojson.")
     ] = None,
     current: Annotated[bool, typer.Option("--current", help="Only a view's newest date.")] = False,
     disease: Annotated[str | None, typer.Option(help="Which disease's map.")] = None,

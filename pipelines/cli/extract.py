@@ -60,7 +60,7 @@ def check_destination(out: Path | None, files: list[Path]) -> None:
     if out is None:
         return
     require_folder(out)
-    if out.suffix.lower() in (".csv", ".parquet"):
+    if out.suffix.lower() in (".csv", ".parquet", ".xlsx"):
         raise TocsinError(f"{out}: extractions are nested, so they are written as JSON Lines only.")
     if out.resolve() in {path.resolve() for path in files}:
         raise TocsinError(f"{out} is one of the files to read. Name another for --out.")

@@ -10,7 +10,8 @@ from models.errors import TocsinError
 if TYPE_CHECKING:
     import pandas as pd
 
-SUFFIXES = (".csv", ".jsonl", ".parquet")
+SUFFIXES = (".csv", ".jsonl", ".parquet", ".xlsx")
+MOST_EXCEL_ROWS = 2**20 - 1
 
 
 def require_folder(out: Path) -> None:
@@ -34,14 +35,21 @@ def write_table(frame: "pd.DataFrame", out: Path | None) -> None:
         frame.to_json(out, orient="records", lines=True, date_format="iso", force_ascii=False)
     elif suffix == ".parquet":
         flattened(frame).to_parquet(out, index=False)
+    elif suffix == ".xlsx":
+        if len(frame) > MOST_EXCEL_ROWS:
+            raise TocsinError(
+                f"Excel holds at most {MOST_EXCEL_ROWS:,} rows. Use --current, or another format."
+            )
+        as_text = {"options": {"strings_to_formulas": False, "strings_to_urls": False}}
+        flattened(frame).to_excel(out, index=False, engine="xlsxwriter", engine_kwargs=as_text)
     else:
         as_plain_text(flattened(frame)).to_csv(out or sys.stdout, index=False)
 
 
 def flattened(frame: "pd.DataFrame") -> "pd.DataFrame":
-    """A cell that holds a list is written as JSON."""
+    """A cell that holds a list or a table is written as JSON."""
     loose = [name for name in frame if frame[name].dtype == object]
-    nested = [name for name in loose if any(isinstance(cell, list) for cell in frame[name])]
+    nested = [name for name in loose if any(isinstance(cell, list | dict) for cell in frame[name])]
     return frame.assign(**{name: frame[name].map(json.dumps, na_action="ignore") for name in nested})
 
 
