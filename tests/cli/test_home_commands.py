@@ -37,6 +37,8 @@ def test_exports_keep_a_users_text_as_text(home, tmp_path):
     tocsin(home.path, "export", "ili", "--out", tmp_path / "ili.jsonl")
     assert set(pd.read_parquet(tmp_path / "ili.parquet")["location"]) == {"=1+1"}
     assert set(pd.read_json(tmp_path / "ili.jsonl", lines=True)["location"]) == {"=1+1"}
+    tocsin(home.path, "export", "ili", "--out", tmp_path / "ili.xlsx")
+    assert set(pd.read_excel(tmp_path / "ili.xlsx")["location"]) == {"=1+1"}
 
 
 def test_the_dag_outlives_a_bad_optional_source_and_fails_on_a_stale_required_one(tmp_path):

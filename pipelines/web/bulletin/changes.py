@@ -114,7 +114,7 @@ def map_change(week: Week) -> str:
         if disease in set(before["disease"])
     ]
     waiting = len(week.view("review_queue", "maps"))
-    text = "No disease has reached another country." if len(before) else "These are the first."
+    text = "Last week's known extents have not grown." if len(before) else "These are the first."
     text = f"Newly within a disease's known extent: {some_of(spread)}." if spread else text
     queue = f" {wording.counted(waiting, 'report is', 'reports are')} waiting for a reviewer."
     return text + queue * bool(waiting)
