@@ -17,6 +17,8 @@ from shapely.affinity import translate
 TOLERANCE_DEGREES = 0.01
 WITHOUT_A_CODE = {"Kosovo": "XKX", "Somaliland": "SOM", "N. Cyprus": "CYP", "Baikonur": "KAZ"}
 WITHOUT_A_CODE |= {"Dhekelia": "CYP", "Akrotiri": "CYP", "Cyprus U.N. Buffer Zone": "CYP"}
+# Natural Earth draws who holds a place, and ISO 3166 and GeoNames go by the United Nations.
+CRIMEA = shapely.box(32.3, 44.2, 36.67, 46.3)
 WORLD = shapely.box(-180, -90, 180, 90)
 
 
@@ -47,6 +49,9 @@ def main() -> None:
         code = codes.get(int(shape.get("id", -1))) or WITHOUT_A_CODE.get(shape["properties"]["name"])
         if code and code != "ATA":
             parts.setdefault(code, []).extend(polygons(shape, arcs))
+    russia = shapely.get_parts(shapely.union_all(parts["RUS"]))
+    is_crimea = CRIMEA.contains(shapely.centroid(russia))
+    parts["RUS"], parts["UKR"] = list(russia[~is_crimea]), [*parts["UKR"], *russia[is_crimea]]
     shapes = [shapely.union_all(own).simplify(TOLERANCE_DEGREES) for own in parts.values()]
     rounded = shapely.set_precision(shapely.buffer(shapes, 0), 2**-8)  # The buffer drops stray lines.
     frame = pd.DataFrame({"country": list(parts), "shape": shapely.to_wkb(rounded)})[

@@ -39,7 +39,7 @@ def reports(*rows, **columns):
         ((-66.06, 18.40, "USA"), "PRI", ""),
         ((114.17, 22.32, "CHN"), "HKG", ""),
         ((166.45, -22.27, "FRA"), "NCL", ""),
-        ((34.1, 44.95, "UKR"), "RUS", ""),
+        ((34.1, 44.95, "UKR"), "UKR", ""),
         ((-66.06, 18.40, "FRA"), "FRA", "stated country"),
         ((-30.0, 30.0, None), None, "at sea"),
         ((-1.29, 36.82, "KEN"), "KEN", "swapped"),
