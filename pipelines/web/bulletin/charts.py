@@ -159,10 +159,10 @@ def event_map(events: pd.DataFrame) -> str:
 
 
 @styled
-def farm_map(farms: pd.DataFrame, cases: pd.DataFrame, numbered: int) -> str:
+def farm_map(farms: pd.DataFrame, cases: pd.DataFrame, listed: int) -> str:
     """Both have `east` and `north`, in km. `farms` are in order of rank."""
     figure = Figure((5.4, 5))
-    axes, first = figure.subplots(), farms.head(numbered).dropna(subset="east")
+    axes, first = figure.subplots(), farms.head(listed).dropna(subset="east")
     shown = farms[::-1]
     dots = axes.scatter(
         shown["east"],
@@ -174,17 +174,9 @@ def farm_map(farms: pd.DataFrame, cases: pd.DataFrame, numbered: int) -> str:
         lw=0,
     )
     axes.plot(
-        cases["east"], cases["north"], "x", color=VERMILION, ms=5, label="Confirmed in the last 14 days"
+        cases["east"], cases["north"], "x", color=VERMILION, ms=3.5, label="Confirmed in the last 14 days"
     )
-    for farm in first.itertuples():
-        axes.annotate(
-            str(farm.rank),
-            (farm.east, farm.north),
-            (3, 3),
-            textcoords="offset points",
-            weight="bold",
-            fontsize=9,
-        )
+    axes.plot(first["east"], first["north"], "o", color=INK, mfc="none", ms=9, mew=0.8, label="Visit first")
     axes.set(aspect="equal", xlabel="km east", ylabel="km north")
     figure.colorbar(
         dots,
@@ -192,7 +184,7 @@ def farm_map(farms: pd.DataFrame, cases: pd.DataFrame, numbered: int) -> str:
         format=PercentFormatter(1, None if farms["risk"].max() < 0.05 else 0),
         label="Chance of confirmation within 7 days",
     )
-    return drawn(figure, 1, "png")
+    return drawn(figure, 2, "png")
 
 
 @styled

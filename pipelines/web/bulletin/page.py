@@ -60,6 +60,7 @@ def bulletin(home: Home, day: dt.date, visitor: Visitor | None = None) -> str:
             "alerts": alert_lines(alerts, settings.alerts.farm_risk),
             "undelivered": records(alerts[alerts["delivery"] == "failed"].drop_duplicates("problem")),
             "sources": sections.sources(week),
+            "timeless": {name for name in SOURCES if not settings.stale_after_days(name)},
             "champions": list(champions(home, week)),
             "weeks": earlier_weeks(week) if visitor else [],
         }

@@ -132,7 +132,7 @@ def farms(week: Week, with_details: bool) -> Section:
     if with_details and week.farms[["latitude", "x"]].notna().any(axis=None):
         recent = cases[cases["date_confirmed"] > as_of - pd.Timedelta(days=14)]
         listed, confirmed = in_km(week.farms, recent)
-        section["map"] = charts.farm_map(listed, confirmed, MOST_FARMS // 2)
+        section["map"] = charts.farm_map(listed, confirmed, MOST_FARMS)
     return section
 
 
