@@ -4,8 +4,10 @@ import json
 import pytest
 
 from pipelines import clock
+from pipelines.home import Home
 from pipelines.outcomes import WorthRetrying
 from pipelines.products.bulletin import outbox
+from pipelines.products.events.corrections import record_correction
 from pipelines.web.bulletin.page import bulletin
 from tests import news
 from tests.loopback import Loopback, Reply
@@ -47,11 +49,9 @@ def test_a_new_disease_and_a_surge_are_sent_once(home, hook):
     news.publish(home, str(TODAY))
     for _ in range(2):
         alerts = alert(home)
-    assert alerts[["kind", "subject", "delivery"]].values.tolist() == [
-        ["new disease", "measles MWI", "sent"],
-        ["surge", "cholera MWI", "sent"],
-    ]
+    assert alerts[["kind", "delivery"]].values.tolist() == [["new disease", "sent"], ["surge", "sent"]]
     (message,) = messages(hook)
+    assert message.startswith("- Measles is reported in Malawi")
     assert "8 reports of cholera in Malawi this week, against a usual 1.0." in message
 
 
@@ -75,9 +75,47 @@ def test_a_coming_season_is_an_alert(make_home):
     assert alert(home)[["kind", "delivery"]].values.tolist() == [["season", "no address"]]
 
 
-def test_a_week_in_which_nothing_runs_still_alerts(home, hook):
+@pytest.fixture
+def published_live(monkeypatch):
+    def publish(home, days_ago):
+        then = clock.now() - dt.timedelta(days=days_ago)
+        with monkeypatch.context() as patch:
+            patch.setattr(clock, "now", lambda: then)
+            return news.publish(home, ago(days_ago))
+
+    return publish
+
+
+def test_a_disease_that_came_during_a_missed_run_alerts_until_it_is_marked_wrong(home, published_live):
+    news.add(home, news.report("old", ago(50)), news.report("gap", ago(10), disease="Ebola"))
+    published_live(home, 14)
+    event_id = published_live(home, 0).query("disease == 'Ebola'")["event_id"].item()
+    assert alert(home).query("kind == 'new disease'")["subject"].tolist() == [event_id]
+    assert "Ebola is reported" in bulletin(home, TODAY)
+    record_correction(home, event_id, "ann", None)
+    news.publish(home, str(TODAY))
+    assert "Ebola" not in bulletin(home, TODAY)
+
+
+def test_replays_raise_nothing_later_either(home):
+    news.add(home, news.report("old", ago(50)), news.report("new", ago(4), disease="Ebola"))
+    for days in 40, 3:
+        news.publish(home, ago(days))
+        assert alert(home).empty
+
+
+def test_a_mended_address_gets_what_was_waiting(home, hook):
+    settings = home.settings_file.read_text()
+    home.settings_file.write_text(settings.replace("secret-path", "mistyped"))
+    with pytest.raises(WorthRetrying):
+        outbox.report_failure(Home(home.path), "farm_risk", "It failed.")
+    assert alert(home)["delivery"].tolist() == ["sent"]
+    assert [request.path for request in hook.requests] == ["/mistyped", "/secret-path"]
+
+
+def test_a_week_in_which_nothing_runs_still_alerts(home, hook, published_live):
     news.add(home, news.report("old", ago(12)))
-    news.publish(home, ago(10))
+    published_live(home, 10)
     tocsin(home.path, "alerts")
     assert "Nothing has replaced the outbreak events" in messages(hook)[0]
 

@@ -46,6 +46,12 @@ def test_a_newer_article_still_moves_a_corrected_total(home, event_id):
     assert news.publish(home, str(TODAY))["cases"].tolist() == [120]
 
 
+def test_two_corrections_before_a_run_both_hold(home, event_id):
+    correct(home, event_id, disease="measles")
+    correct(home, event_id, cases="90")
+    assert news.publish(home, str(TODAY))[["disease", "cases"]].values.tolist() == [["measles", 90]]
+
+
 def test_a_wrong_event_goes_but_not_from_earlier_dates(home, event_id):
     record_correction(home, event_id, "ann", None)
     assert news.publish(home, str(TODAY)).empty

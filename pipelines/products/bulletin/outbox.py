@@ -3,6 +3,8 @@
 import datetime as dt
 import logging
 from collections.abc import Iterable, Sequence
+from itertools import product
+from typing import Any
 
 import sqlalchemy as sa
 from filelock import FileLock
@@ -12,7 +14,7 @@ from pipelines.digests import digest_of
 from pipelines.home import Home
 from pipelines.outcomes import WorthRetrying
 from pipelines.products.bulletin import PRODUCTS, wording
-from pipelines.products.bulletin.rules import FAILED_RUN, FARM, Finding, findings
+from pipelines.products.bulletin.rules import FAILED_RUN, FARM, MOST_URGENT, Finding, findings
 from pipelines.products.bulletin.week import Week
 from pipelines.warehouse.database import in_batches
 from pipelines.warehouse.schema import alert_rows, deliveries
@@ -67,17 +69,33 @@ def record(home: Home, found: Iterable[Finding]) -> int:
                 )
                 continue
             stamps = {"as_of": today, "last_seen": today, "simulated": home.settings.simulated}
-            added = alert_rows.insert().values(**finding._asdict(), **stamps).returning(alert_rows.c.id)
-            alert_id, new = connection.scalar(added), new + 1
-            for channel in channels(home):
-                connection.execute(deliveries.insert().values(alert_id=alert_id, channel=channel, tries=0))
+            connection.execute(alert_rows.insert().values(**finding._asdict(), **stamps))
+            new += 1
+        address_alerts(connection, list(channels(home)))
     return new
+
+
+def address_alerts(connection: sa.Connection, names: list[str]) -> None:
+    """Queue the recent alerts that have no address yet, and those whose address was changed or removed."""
+    if not names:
+        return
+    is_orphan = deliveries.c.sent_at.is_(None) & deliveries.c.channel.not_in(names)
+    is_unqueued = deliveries.c.channel.is_(None) & (alert_rows.c.last_seen >= clock.now().date() - QUIET)
+    lacking = sa.select(alert_rows.c.id).outerjoin(deliveries).where(is_orphan | is_unqueued).distinct()
+    for ids in in_batches(connection.scalars(lacking).all()):
+        queued = sa.select(deliveries.c.alert_id, deliveries.c.channel).where(deliveries.c.alert_id.in_(ids))
+        if pairs := set(product(ids, names)) - set(map(tuple, connection.execute(queued))):
+            rows = [{"alert_id": alert_id, "channel": name, "tries": 0} for alert_id, name in pairs]
+            connection.execute(deliveries.insert(), rows)
+    connection.execute(deliveries.delete().where(is_orphan))
 
 
 def deliver(home: Home) -> None:
     """Send each channel one message with all that waits for it. Raises if any could not be reached."""
     failures = []
     with FileLock(home.path / "outbox.lock"):
+        with home.warehouse.writing() as connection:
+            address_alerts(connection, list(channels(home)))
         for channel, address in channels(home).items():
             is_waiting = (deliveries.c.channel == channel) & deliveries.c.sent_at.is_(None)
             with home.warehouse.reading() as connection:
@@ -107,18 +125,20 @@ def deliver(home: Home) -> None:
         raise WorthRetrying(f"Alerts are waiting to be sent. {' '.join(failures)}")
 
 
+def summary(alerts: Sequence[Any], farm_risk: float) -> list[str]:
+    """A line for each, the most urgent first, but one line for all farms, which names none."""
+    told = [(alert.kind, " ".join(alert.message.split())) for alert in alerts if alert.kind != FARM]
+    if farms := len(alerts) - len(told):
+        passed = f"{wording.counted(farms, 'farm')} passed a risk of {farm_risk:.0%}"
+        told.append((FARM, f"{passed} of being confirmed within a week."))
+    return [line for _, line in sorted(told, key=lambda each: MOST_URGENT.index(each[0]))]
+
+
 def lines(home: Home, alerts: Sequence[sa.Row]) -> list[str]:
-    farms = [alert for alert in alerts if alert.kind == FARM]
-    told = [" ".join(alert.message.split()) for alert in alerts if alert.kind != FARM]
-    if farms:
-        told.insert(0, farms_passed(len(farms), home.settings.alerts.farm_risk))
-    told += [alert.message for alert in farms if home.settings.bulletin.farm_details]
+    told = summary(alerts, home.settings.alerts.farm_risk)
+    told += [alert.message for alert in alerts if alert.kind == FARM and home.settings.bulletin.farm_details]
     rest = [f"And {len(told) - MOST_LINES:,} more: see the bulletin."] if len(told) > MOST_LINES else []
     return told[:MOST_LINES] + rest
-
-
-def farms_passed(count: int, risk: float) -> str:
-    return f"{wording.counted(count, 'farm')} passed a risk of {risk:.0%} of being confirmed within a week."
 
 
 def send(address: str, title: str, told: list[str]) -> str | None:

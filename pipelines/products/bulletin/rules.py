@@ -12,7 +12,8 @@ from pipelines.products.bulletin.options import AlertOptions
 from pipelines.products.bulletin.week import Week
 from pipelines.sources import SOURCES
 
-FARM, FAILED_RUN = "farm at risk", "failed run"
+FARM, FAILED_RUN, NEW_DISEASE = "farm at risk", "failed run", "new disease"
+MOST_URGENT = [NEW_DISEASE, FARM, FAILED_RUN, "late run", "season", "surge", "failed source", "stale source"]
 # In a younger home every disease would be new to every country.
 FEWEST_DAYS_WATCHED = 28
 
@@ -26,17 +27,17 @@ class Finding(NamedTuple):
 
 
 def findings(week: Week, options: AlertOptions) -> Iterator[Finding]:
-    """A result that is over a week old raises only the alert that it is late."""
-    if week.is_recent("events"):
+    """A replay's result raises nothing, and one that is a week old only the alert that it is late."""
+    if week.is_news("events"):
         yield from new_diseases(week)
         yield from report_surges(week)
-    if week.is_recent("influenza_forecast"):
+    if week.is_news("influenza_forecast"):
         yield from seasons(week, options.season_chance)
-    if week.is_recent("farms"):
+    if week.is_news("farms"):
         for farm in week.farms[week.farms["risk"] >= options.farm_risk].itertuples():
             risk = wording.chance(farm.risk)
             yield Finding(FARM, farm.farm_id, f"Farm {farm.farm_id} has a risk of {risk}: {farm.reason}.")
-    yield from stale_sources(week)
+    yield from stale_sources(week.health[week.health["as_of"] == pd.Timestamp(week.day)])
     yield from late_products(week, options.late_after_days)
 
 
@@ -49,8 +50,8 @@ def new_diseases(week: Week) -> Iterator[Finding]:
         if (own["status"] == "new").all():
             message = f"{wording.capital(disease)} is reported in {wording.country(country)}"
             yield Finding(
-                "new disease",
-                f"{disease} {country}",
+                NEW_DISEASE,
+                own["event_id"].min(),
                 f"{message}, for the first time in records since {since}.",
             )
 
@@ -81,8 +82,8 @@ def seasons(week: Week, least_chance: float) -> Iterator[Finding]:
         )
 
 
-def stale_sources(week: Week) -> Iterator[Finding]:
-    for source, own in week.health.groupby("source"):
+def stale_sources(health: pd.DataFrame) -> Iterator[Finding]:
+    for source, own in health.groupby("source"):
         stale, what = own[own["status"] == "stale"], SOURCES[str(source)].what
         if (own["status"] == "failed").any():
             yield Finding("failed source", str(source), f"The last load of {what} failed.")
@@ -94,7 +95,7 @@ def stale_sources(week: Week) -> Iterator[Finding]:
 
 
 def late_products(week: Week, most_days: int) -> Iterator[Finding]:
-    for row in week.publications.itertuples():
+    for row in week.publications[week.publications.index.isin(week.live["product"])].itertuples():
         if (pd.Timestamp(week.day) - row.as_of).days > most_days:
             message = f"Nothing has replaced the {PRODUCTS[row.Index]} of {wording.day(row.as_of)}."
             yield Finding("late run", row.Index, message)

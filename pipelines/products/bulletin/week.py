@@ -13,6 +13,8 @@ from pipelines.warehouse.database import read_frame
 from pipelines.warehouse.exports import read_view
 
 WEEK = dt.timedelta(days=7)
+# A run may end after midnight, and farms go by their own zone's date.
+SAME_DAY = dt.timedelta(hours=36)
 HISTORY_WEEKS = 78
 
 
@@ -37,7 +39,17 @@ class Week:
         return self.publications["as_of"][product].date() if product in self.publications.index else None
 
     def is_recent(self, product: str) -> bool:
-        return self.day - (self.as_of(product) or dt.date.min) <= WEEK
+        return self.day - (self.as_of(product) or dt.date.min) < WEEK
+
+    @cached_property
+    def live(self) -> pd.DataFrame:
+        """The publications that were made on their own date, as a replay's are not."""
+        rows = self.every_publication
+        return rows[rows["published_at"] - rows["as_of"] < SAME_DAY]
+
+    def is_news(self, product: str) -> bool:
+        dates = self.live["as_of"][self.live["product"] == product]
+        return self.is_recent(product) and pd.Timestamp(self.as_of(product)) in set(dates)
 
     def view(self, name: str, product: str, *conditions: str, **wanted: Any) -> pd.DataFrame:
         """`conditions` are SQL. A product that has published nothing has no rows."""
@@ -97,7 +109,16 @@ class Week:
 
     @cached_property
     def events(self) -> pd.DataFrame:
-        return self.view("events", "events")
+        """After a missed run, what arose in the gap is new to the reader, though over a week old."""
+        events, before = (
+            self.view("events", "events"),
+            Week(self.connection, (self.as_of("events") or self.day) - WEEK),
+        )
+        if before.as_of("events") is None:
+            return events
+        is_unseen = events["first_date"] > pd.Timestamp(before.as_of("events"))
+        is_unseen &= ~events["event_id"].isin(before.view("events", "events")["event_id"])
+        return events.assign(status=events["status"].mask(is_unseen, "new"))
 
     @cached_property
     def health(self) -> pd.DataFrame:

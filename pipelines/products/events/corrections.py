@@ -121,11 +121,13 @@ def read_corrections(connection: sa.Connection, cutoff: dt.datetime | None = Non
 
 def corrected(reports: pd.DataFrame, corrections: list[Correction]) -> pd.DataFrame:
     """Later articles are not touched, so a corrected total gives way to a newer one."""
-    reports = reports.copy()
+    as_read, reports = reports, reports.copy()
     for correction in corrections:
         is_own = reports["document"].isin(correction.documents)
+        # The analyst may have seen the event before or after an earlier correction was published.
         for name in ("disease", "country"):
-            is_own &= reports[name].fillna("") == (getattr(correction, name) or "")
+            seen = getattr(correction, name) or ""
+            is_own &= (reports[name].fillna("") == seen) | (as_read[name].fillna("")[reports.index] == seen)
         if correction.changes is None:
             reports = reports[~is_own]
             continue

@@ -33,7 +33,7 @@ def changes(week: Week) -> Iterator[Change]:
 
 
 def doubts(week: Week) -> list[str]:
-    found = [finding.message for finding in stale_sources(week)]
+    found = [finding.message for finding in stale_sources(week.health)]
     for row in week.publications.itertuples():
         if not week.is_recent(row.Index) or pd.notna(row.stale):
             found.insert(0, f"Out of date: the {PRODUCTS[row.Index]} shown, as of {wording.day(row.as_of)}.")
@@ -114,7 +114,11 @@ def map_change(week: Week) -> str:
         if disease in set(before["disease"])
     ]
     waiting = len(week.view("review_queue", "maps"))
-    text = "Last week's known extents have not grown." if len(before) else "These are the first."
+    text = (
+        "Last week's known extents have not grown."
+        if len(before)
+        else "Reports are being followed from this week."
+    )
     text = f"Newly within a disease's known extent: {some_of(spread)}." if spread else text
     queue = f" {wording.counted(waiting, 'report is', 'reports are')} waiting for a reviewer."
     return text + queue * bool(waiting)

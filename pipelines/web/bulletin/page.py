@@ -12,11 +12,12 @@ from cachetools import TTLCache
 
 from pipelines.home import Home
 from pipelines.launch.servers import mlflow_address
-from pipelines.products.bulletin.outbox import farms_passed
-from pipelines.products.bulletin.rules import FARM
+from pipelines.products.bulletin.outbox import summary
+from pipelines.products.bulletin.rules import NEW_DISEASE
 from pipelines.products.bulletin.week import Week
 from pipelines.registry import Registry
 from pipelines.sources import SOURCES
+from pipelines.warehouse.exports import read_view
 from pipelines.web.bulletin import sections
 from pipelines.web.bulletin.changes import changes, doubts
 from pipelines.web.rendering import records, render
@@ -24,7 +25,6 @@ from pipelines.web.visitors import Visitor
 
 log = logging.getLogger(__name__)
 
-MOST_ALERTS = 8
 DRAWN = TTLCache[tuple, dict](maxsize=20, ttl=600)
 DRAWING = threading.Lock()  # Matplotlib's settings are global.
 SAID_AMONG_DOUBTS = ["stale source", "failed source", "late run"]
@@ -53,12 +53,12 @@ def bulletin(home: Home, day: dt.date, visitor: Visitor | None = None) -> str:
     with home.warehouse.reading() as connection:
         week = Week(connection, day)
         parts = drawn_sections(home, week, with_farms, is_served=visitor is not None)
-        alerts = week.between("alerts", "as_of", 6).sort_values("alert_id")
+        failed = read_view(connection, "alerts", delivery="failed")
         page = {
             "changes": list(changes(week)),
             "doubts": doubts(week),
-            "alerts": alert_lines(alerts, settings.alerts.farm_risk),
-            "undelivered": records(alerts[alerts["delivery"] == "failed"].drop_duplicates("problem")),
+            "alerts": summary(standing_alerts(week), settings.alerts.farm_risk),
+            "undelivered": records(failed[failed["as_of"] <= pd.Timestamp(day)].drop_duplicates("problem")),
             "sources": sections.sources(week),
             "timeless": {name for name in SOURCES if not settings.stale_after_days(name)},
             "champions": list(champions(home, week)),
@@ -94,13 +94,11 @@ def drawn_sections(home: Home, week: Week, with_farms: bool, is_served: bool) ->
     return parts
 
 
-def alert_lines(alerts: pd.DataFrame, farm_risk: float) -> list[str]:
-    farms = alerts["kind"] == FARM
-    told = alerts["message"][~farms & ~alerts["kind"].isin(SAID_AMONG_DOUBTS)].tolist()
-    told = [farms_passed(farms.sum(), farm_risk), *told] if farms.any() else told
-    return told[:MOST_ALERTS] + (
-        [f"And {len(told) - MOST_ALERTS:,} more, in the view `alerts`."] if told[MOST_ALERTS:] else []
-    )
+def standing_alerts(week: Week) -> list[Any]:
+    """The week's, without those on an event that has since been marked wrong."""
+    alerts = week.between("alerts", "as_of", 6).sort_values("alert_id")
+    is_withdrawn = (alerts["kind"] == NEW_DISEASE) & ~alerts["subject"].isin(week.events["event_id"])
+    return list(alerts[~is_withdrawn & ~alerts["kind"].isin(SAID_AMONG_DOUBTS)].itertuples())
 
 
 def champions(home: Home, week: Week) -> Iterator[dict[str, Any]]:

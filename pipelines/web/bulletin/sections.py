@@ -23,7 +23,8 @@ Section = dict[str, Any]
 
 def forecast(week: Week) -> Section:
     scores = week.between("forecast_scores", "target_end_date", 365).sort_values("as_of")
-    scores = scores[scores["target"].isin(week.forecasts["target"])]
+    was_reported = scores["target_end_date"] <= week.history["date"].max()
+    scores = scores[scores["target"].isin(week.forecasts["target"]) & was_reported]
     scores = scores.drop_duplicates(["location", "reference_date", "horizon"], keep="last")
     quantiles, places = week.forecasts.query("output_type == 'quantile'"), []
     for row in records(week.outlooks.sort_values("median", ascending=False).head(MOST_PLACES)):

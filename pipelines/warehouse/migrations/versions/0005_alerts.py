@@ -22,7 +22,7 @@ GROUP BY a.id
 
 PUBLICATIONS = """
 CREATE VIEW publications AS
-SELECT e.as_of, e.product, e.method, e.model_version, e.notes,
+SELECT e.as_of, e.product, e.published_at, e.method, e.model_version, e.notes,
        CASE WHEN e.as_of = newest.as_of THEN s.reason END AS stale,
        CASE WHEN e.as_of = newest.as_of THEN 1 ELSE 0 END AS is_current,
        e.simulated, e.run_id, e.id AS edition_id
