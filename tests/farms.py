@@ -18,6 +18,11 @@ def world():
     return simulate(World(farms=400, vehicles=60, days=45))
 
 
+def cases_known_by(cases, date):
+    dates = cases.filter(like="date_")
+    return cases.assign(**dates.where(dates <= date)).dropna(subset=list(dates), how="all")
+
+
 def add(home, source, table, known_at=None):
     """Without the suite, which takes seconds."""
     return ingest(home, source, as_file(table), known_at and day(known_at), with_suite=False)

@@ -58,17 +58,24 @@ def case_links(country: Country, cases: pd.DataFrame, day: int, window: int) -> 
 
 
 def case_contacts(country: Country, as_of: dt.date, window: int) -> pd.DataFrame:
-    """For the farms confirmed, or else suspected, in the last two windows. Also has `outbreak_date`."""
+    """For the farms confirmed, or else suspected, in the last two windows. Also has `outbreak_date`.
+
+    Vehicles keep calling until a farm is closed, so contacts run on through its confirmation, or `as_of`.
+    """
     day, cases = day_number(as_of), country.cases
     known_from = cases["confirmed"].fillna(cases["outbreak"])
     recent = cases[known_from.between(day - 2 * window, day)]
-    found = case_links(country, recent, day, window)
+    periods = case_periods(recent, window).assign(end=recent["confirmed"].fillna(day) + 1)
+    found = links(country, periods, window, day + 1)
+    contact = ["case", "direction", "vehicle", "other", "other_time"]
+    dangerous = case_links(country, recent, day, window).query("is_dangerous")
+    is_dangerous = pd.MultiIndex.from_frame(found[contact]).isin(pd.MultiIndex.from_frame(dangerous[contact]))
     own = cases.loc[found["case"]]
     return in_order(
         named(country, found).assign(
             outbreak_date=as_times(own["outbreak"]),
             is_confirmed=own["confirmed"].notna().to_numpy(),
-            is_dangerous=found["is_dangerous"].to_numpy(),
+            is_dangerous=is_dangerous,
         )
     )
 

@@ -111,25 +111,25 @@ class Country:
 
     @cached_property
     def cases(self) -> pd.DataFrame:
-        """`farm, confirmed, outbreak`, oldest first. `confirmed` is NaN for a farm that is only suspected.
+        """`farm, confirmed, outbreak, suspected`, oldest first. `confirmed` is NaN for a mere suspicion.
 
-        The outbreak day is the specimen's, else the suspicion's, else the confirmation's.
+        The outbreak day is the specimen's, else the suspicion's, else the confirmation's. `suspected` is the
+        earlier of the first two.
         """
         given = self.records.cases.reindex(columns=["date_specimen", "date_suspected", "date_confirmed"])
         specimen, suspected, confirmed = (pd.Series(np.floor(as_days(given[name]))) for name in given)
         outbreak = np.fmin(specimen.fillna(suspected), confirmed)
         farms = self.positions(self.records.cases["farm_id"])
-        cases = pd.DataFrame({"farm": farms, "confirmed": confirmed, "outbreak": outbreak}).dropna(
-            subset="outbreak"
-        )
-        cases = cases.sort_values(["confirmed", "farm", "outbreak"])
+        days = {"confirmed": confirmed, "outbreak": outbreak, "suspected": np.fmin(specimen, suspected)}
+        cases = pd.DataFrame({"farm": farms} | days).dropna(subset="outbreak")
+        cases = cases.sort_values(["confirmed", "farm", "outbreak", "suspected"])
         # A farm is often entered again for each shed or test.
         is_again = cases.groupby("farm")["confirmed"].diff() < 21
-        return cases[~is_again].drop_duplicates().reset_index(drop=True)
+        return cases[~is_again].drop_duplicates(["farm", "confirmed", "outbreak"]).reset_index(drop=True)
 
     @cached_property
     def visits(self) -> pd.DataFrame:
-        """`vehicle, site, time, purpose`, by vehicle and time, with one row for each stay."""
+        """`vehicle, site, time, left, purpose`: each stay's first and last ping, by vehicle and time."""
         given = self.records.visits
         vehicles, sites, times = (
             pd.Categorical(given["vehicle_id"]),
@@ -143,12 +143,18 @@ class Country:
         is_first[1:] = (np.diff(codes) != 0) | (np.diff(sites) != 0) | (np.diff(times) > SAME_STAY_DAYS)
         # A vehicle that stands for days has still been there on each of them.
         is_first[1:] |= np.diff(np.floor(times)) != 0
-        kept = order[is_first]
+        # Sites that share a time have no order, so no stay may run into them or out of them.
+        is_new_time = np.ones(len(order), bool)
+        is_new_time[1:] = (np.diff(codes) != 0) | (np.diff(times) != 0)
+        moment = np.cumsum(is_new_time)
+        is_tied = np.isin(moment, moment[is_first & ~is_new_time])
+        is_first[1:] |= is_new_time[1:] & (is_tied[1:] | is_tied[:-1])
+        kept, left = order[is_first], times[np.roll(is_first, -1)]
         purposes = pd.Categorical(given["purpose"]).take(kept)
         if "" not in purposes.categories:
             purposes = purposes.add_categories("")
         columns = {"vehicle": vehicles.take(kept), "site": sites[is_first], "time": times[is_first]}
-        return pd.DataFrame(columns | {"purpose": purposes.fillna("")})
+        return pd.DataFrame(columns | {"left": left, "purpose": purposes.fillna("")})
 
     @cached_property
     def moves(self) -> pd.DataFrame:
@@ -178,6 +184,7 @@ class Country:
         """Return `stocked`, `empty`, `culled` or `confirmed` for each site at the end of the day.
 
         A farm with no stocking records is taken to have stock, and to have it again after `restock_days`.
+        Animals that arrived within that time restock a farm that had been emptied or culled before.
         """
 
         def latest(farms: pd.Series, days: pd.Series) -> np.ndarray:
@@ -191,8 +198,18 @@ class Country:
         has_stock = np.zeros(len(self.sites), bool)
         has_stock[periods["farm"][(periods["start"] <= day) & ~(periods["end"] < day)]] = True
         since = np.where(is_recorded, stocked, day - restock_days)
-        is_confirmed = latest(self.cases["farm"], self.cases["confirmed"]) >= since
-        is_culled = latest(self.culls["farm"], self.culls["day"]) >= since
+        confirmed = latest(self.cases["farm"], self.cases["confirmed"])
+        culled = latest(self.culls["farm"], self.culls["day"])
+        received = latest(self.moves["receiver"], self.moves["time"])
+        has_received = received >= day - restock_days
+        has_stock |= has_received & (received >= latest(periods["farm"], periods["end"]))
+        is_restocked = has_received & (received > culled) & (culled >= confirmed)
         return np.select(
-            [is_confirmed, is_culled, is_recorded & ~has_stock], ["confirmed", "culled", "empty"], "stocked"
+            [
+                (confirmed >= since) & ~is_restocked,
+                (culled >= since) & ~is_restocked,
+                is_recorded & ~has_stock,
+            ],
+            ["confirmed", "culled", "empty"],
+            "stocked",
         )

@@ -21,6 +21,7 @@ DAYS_BETWEEN, MOST_LESSONS = 2, 45
 FARMS_IN_A_LESSON = 3000
 PAST_KM = (3, 10)
 FARMS_AT_ONCE = 4000
+FAR_FROM_ALL_KM = 1e5
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,12 +107,17 @@ class Situation:
 
     @cached_property
     def nearest(self) -> tuple[np.ndarray, np.ndarray]:
-        """The km to the nearest recent case, and its position in `cases`. NaN and -1 if that is unknown."""
+        """The km to the nearest recent case elsewhere, and its position in `cases`. Else NaN and -1."""
         km, which = np.full(len(self.farms), np.nan), np.full(len(self.farms), -1)
         placed = self.country.is_placed[self.farms]
         if len(self.cases):
             tree = KDTree(self.country.points[self.cases["farm"]])
             km[placed], which[placed] = tree.query(self.country.points[self.farms[placed]])
+        for row in np.flatnonzero(np.isin(self.farms, self.cases["farm"])):
+            others = np.flatnonzero(self.cases["farm"] != self.farms[row])
+            points = self.country.points[self.cases["farm"].iloc[others]]
+            gaps = np.linalg.norm(points - self.country.points[self.farms[row]], axis=1)
+            km[row], which[row] = (gaps.min(), others[gaps.argmin()]) if len(others) else (np.nan, -1)
         return km, which
 
     @property
@@ -119,15 +125,20 @@ class Situation:
         return self.nearest[0]
 
     def distances(self) -> Iterator[np.ndarray]:
-        """Yield km from some farms at a time to each recent case. One with no coordinates is far from all."""
-        sources = self.country.points[self.cases["farm"]]
+        """Yield km from some farms at a time to each recent case.
+
+        One with no coordinates is far from all, and a restocked one from its own old case.
+        """
+        sources = self.cases["farm"].to_numpy()
         for first in range(0, max(len(self.farms), 1), FARMS_AT_ONCE):
-            km = cdist(self.country.points[self.farms[first : first + FARMS_AT_ONCE]], sources)
-            yield np.nan_to_num(km.astype(np.float32), nan=1e5, copy=False)
+            farms = self.farms[first : first + FARMS_AT_ONCE]
+            km = cdist(self.country.points[farms], self.country.points[sources])
+            km[farms[:, None] == sources] = FAR_FROM_ALL_KM
+            yield np.nan_to_num(km.astype(np.float32), nan=FAR_FROM_ALL_KM, copy=False)
 
     @cached_property
     def past_cases(self) -> np.ndarray:
-        """Return how many of the year's cases, before the last fortnight, were within each of `PAST_KM`.
+        """Return how many of the year's cases elsewhere, up to a fortnight ago, were within each `PAST_KM`.
 
         They may mark ground that suits the disease, or farms that have been emptied without a record.
         """
@@ -138,7 +149,7 @@ class Situation:
         for column, km in enumerate(PAST_KM):
             points = self.country.points[self.farms[placed]]
             counts[placed, column] = tree.query_ball_point(points, km, return_length=True)
-        return counts
+        return counts - np.bincount(sources, minlength=len(self.country.sites))[self.farms, None]
 
     @cached_property
     def had_outbreak(self) -> np.ndarray:

@@ -6,6 +6,7 @@ import pytest
 
 from models.errors import TocsinError
 from models.farm.simulation import World, simulate
+from tests.farms import cases_known_by
 from tests.support import command, table_of
 
 FILES = {
@@ -108,7 +109,7 @@ def test_cutting_the_files_at_a_date_leaves_its_risks_identical():
     records.farms.to_csv("farms.csv", index=False)
 
     def risks(before, *options):
-        records.cases[records.cases["date_confirmed"] < before].to_csv("cases.csv", index=False)
+        cases_known_by(records.cases, before - pd.Timedelta(days=1)).to_csv("cases.csv", index=False)
         records.visits[records.visits["time"] < before].to_csv("visits.csv", index=False)
         lines = command(*RISK[:5], "--visits", "visits.csv", *options).stdout.splitlines()
         return [line for line in lines if line.startswith("2026-01-20")]

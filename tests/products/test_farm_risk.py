@@ -65,6 +65,22 @@ def test_visits_far_from_any_case_are_not_read(home):
     assert len(read_inputs(home, at("2026-01-10")).epidemic.country.records.visits) == 1
 
 
+def test_contacts_run_through_confirmation_or_else_today(home):
+    add(home, "farms", FARMS)
+    add(home, "farm-cases", CASES + "A,2026-01-07,2026-01-10,\nB,2025-12-05,,\nD,,2026-01-10,\n")
+    calls = [
+        "V1,A,2026-01-08 09:00",
+        "V1,D,2026-01-08 11:00",
+        "V2,B,2026-01-09 09:00",
+        "V2,C,2026-01-09 11:00",
+    ]
+    add(home, "visits", VISITS + "".join(f"{call},egg\n" for call in calls))
+    run(home, "2026-01-10")
+    found = view(home, "farm_contacts", "2026-01-10").query("direction == 'forward'")
+    assert found[["farm_id", "contact_id", "is_dangerous"]].values.tolist() == [["A", "D", 0], ["B", "C", 0]]
+    assert view(home, "attack_rates", "2026-01-10").empty
+
+
 def test_a_live_run_sees_a_case_dated_tomorrow_in_utc(make_home):
     home = make_home("[farms]\ntimezone = 'Asia/Seoul'")
     add(home, "farms", FARMS)

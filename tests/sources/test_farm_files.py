@@ -139,7 +139,42 @@ def test_culls_come_from_both_files_and_planned_ones_do_not_count():
         "B,2024-01-05,2024-01-09,planned\n",
         culls="farm_id,cull_status,cull_start\nC,in progress,2024-01-07\nD,planned,\n",
     )
-    assert records.culls["farm_id"].tolist() == ["C", "A"]
+    assert records.culls["farm_id"].tolist() == ["A", "C"]
+
+
+@pytest.mark.parametrize("header", ["date", "date_confirmed", "진단일"])
+def test_a_negative_or_suspected_row_is_no_confirmation(header):
+    results = ["positive", "Suspected", "의심", "negative", "ruled_out", "음성", "PCR negative"]
+    rows = "".join(f"{n},2026-01-09,open,{result}\n" for n, result in enumerate(results))
+    cases = records_of(cases=f"farm_id,{header},status,result\n{rows}").cases
+    assert cases["date_confirmed"].notna().tolist() == [True, False, False]
+    assert cases["date_suspected"][1:].tolist() == times("2026-01-09") * 2
+
+
+@pytest.mark.parametrize(("header", "cases"), [("date", 0), ("date_confirmed", 1)])
+def test_a_confirmed_farm_may_be_cleared_afterwards(header, cases):
+    assert len(records_of(cases=f"farm_id,{header},status\nA,2026-01-09,cleared\n").cases) == cases
+
+
+def test_a_bad_optional_date_loses_no_confirmed_case():
+    header = "farm_id,date_suspected,date_confirmed,cull_date\n"
+    rows = read("cases", header + "A,soon,2026-01-09,pending\nB,,2026-01-09,9999-01-01\nC,soon,,\n")
+    assert (rows["problem"] == "").tolist() == [True, True, False]
+    assert rows["date_culled"].isna().all()
+
+
+def test_a_confirmation_takes_the_date_of_its_own_suspicion():
+    rows = "A,2026-01-03,,\nA,,2026-01-10,\nB,2026-01-03,,\nB,,2026-01-05,negative\nB,,2026-01-10,\n"
+    cases = records_of(cases="farm_id,date_suspected,date_confirmed,status\n" + rows).cases
+    assert cases["farm_id"].tolist() == ["A", "B"]
+    assert cases["date_suspected"].tolist() == times("2026-01-03", "NaT")
+
+
+def test_a_site_that_also_keeps_birds_is_a_farm(caplog):
+    kinds = ["layers with egg packing", "hatchery supply flock", "종계/부화", "duck abattoir", "오리 도축장"]
+    rows = read("farms", "farm_id,type\n" + "".join(f"{n},{kind}\n" for n, kind in enumerate(kinds)))
+    assert rows["is_farm"].tolist() == [True] * 3 + [False] * 2
+    assert "facilities, which are not ranked: 2." in caplog.text
 
 
 def test_a_stocking_period_may_be_open_but_not_backwards():

@@ -69,6 +69,27 @@ def test_a_suspicion_is_confirmed_or_cleared(home):
     assert confirmed("2026-01-10") == [("A", True), ("C", True), ("D", False)]
 
 
+def test_a_suspicion_sent_again_undoes_no_confirmation_but_a_negative_does(home):
+    add(home, "farm-cases", CASES + "A,2026-01-07,2026-01-08,\nB,2026-01-07,2026-01-08,\n")
+    add(home, "farm-cases", CASES + "A,2026-01-07,,\nB,2026-01-07,,negative\n", "2026-01-10")
+    cases = read_inputs(home, at("2026-01-10")).epidemic.country.records.cases
+    assert cases[["farm_id", "date_confirmed"]].values.tolist() == [["A", pd.Timestamp("2026-01-08")]]
+
+
+def test_a_cancelled_cull_or_a_delivery_puts_a_farm_back_on_the_list(home):
+    add(home, "culls", "farm_id,date,status\nB,2026-01-09,\nD,2026-01-02,\n")
+    add(home, "culls", "farm_id,date,status\nB,2026-01-09,cancelled\n", "2026-01-10")
+    add(home, "stocking", "farm_id,start,end\nC,2025-11-01,2025-12-20\n")
+    add(home, "moves", "source,destination,date\nA,C,2025-12-01\nA,C,2026-01-10\nA,D,2026-01-10\n")
+
+    def statuses(as_of):
+        inputs = read_inputs(home, at(as_of))
+        return inputs.epidemic.country.statuses(inputs.day, 180).tolist()
+
+    assert statuses("2026-01-09") == ["stocked", "culled", "empty", "culled"]
+    assert statuses("2026-01-10") == ["stocked"] * 4
+
+
 def test_from_a_quiet_week_through_a_first_case_a_late_record_and_a_retraction(home, monkeypatch):
     add(home, "farm-cases", CASES)
     quiet = run(home, "2026-01-06")

@@ -20,7 +20,7 @@ from pipelines.outcomes import NothingToDo
 from pipelines.products.farms import CASES, PRODUCT
 from pipelines.quality.health import failures, freshness
 from pipelines.sources import sources_of
-from pipelines.sources.farms.cases import DATES, of_disease
+from pipelines.sources.farms.cases import DATES, is_settled, of_disease
 from pipelines.sources.farms.records import as_records, unknown_ids
 from pipelines.warehouse import editions, tables
 from pipelines.warehouse.schema import loads
@@ -68,11 +68,16 @@ def read_inputs(home: Home, time: RunTime) -> Inputs:
     settings, today = home.settings.farms, farms_date(home, time)
     with home.warehouse.reading() as connection:
         frames = {name: known_rows(connection, name, time) for name in ("farms", "stocking", "culls")}
-        cases = without_later_dates(known_rows(connection, CASES, time), today)
+        cases = without_later_dates(known_cases(connection, time), today)
         frames["cases"] = of_disease(cases, settings.disease)
-        days = traffic_days(Country.of(as_records(frames)), day_number(today), settings.window_days)
-        frames |= {name: known_rows(connection, name, time, days) for name in TRAFFIC}
-        read = (tables.parts(source, time.cutoff, days) for source in sources_of(PRODUCT))
+        traced = traffic_days(Country.of(as_records(frames)), day_number(today), settings.window_days)
+        days = {"visits": traced, "moves": traced}
+        if len(frames["stocking"]) or len(frames["culls"]) or cases["date_culled"].notna().any():
+            # Any delivery of animals may have restocked an empty farm.
+            recent = (today - dt.timedelta(days=back) for back in range(settings.restock_days + 1))
+            days["moves"] = sorted({*traced, *recent})
+        frames |= {name: known_rows(connection, name, time, days[name]) for name in TRAFFIC}
+        read = (tables.parts(source, time.cutoff, days.get(source)) for source in sources_of(PRODUCT))
         load_ids = sorted(load_id for query in read for load_id in tables.load_ids(connection, query))
         files = sa.select(loads.c.id, loads.c.sha256).where(loads.c.id.in_(load_ids)).order_by(loads.c.id)
         data_digest = digest_of(str(today), *(f"{n} {sha256}" for n, sha256 in connection.execute(files)))
@@ -94,6 +99,15 @@ def known_rows(
     return rows if "date" in tables.definition(source).columns else rows.drop(columns="date")
 
 
+def known_cases(connection: sa.Connection, time: RunTime) -> pd.DataFrame:
+    """Each case's newest result, else its newest suspicion: a suspicion sent again undoes no result."""
+    rows = tables.read_versions(connection, CASES, tables.parts(CASES, time.cutoff))
+    rows = rows.assign(is_settled=is_settled(rows))[rows["known_at"] <= time.cutoff]
+    order = ["is_settled", *tables.VERSION_ORDER]
+    newest = rows.sort_values(order).drop_duplicates(tables.definition(CASES).key, keep="last")
+    return newest.drop(columns=[*order, "date"])
+
+
 def without_later_dates(cases: pd.DataFrame, today: dt.date) -> pd.DataFrame:
     """A case in a first history is known from its suspicion, when its result was not."""
     dates = {name: cases[name].where(cases[name] <= pd.Timestamp(today)) for name in (*DATES, "date_culled")}
@@ -106,7 +120,8 @@ def traffic_days(country: Country, today: int, window: int) -> list[dt.date]:
     active = np.unique(cases["confirmed"].dropna().to_numpy()[:, None] + np.arange(RECENT_DAYS))
     first_lesson = active[active <= today][-LESSON_DAYS:].min(initial=today)
     is_taught = cases["confirmed"] > first_lesson - RECENT_DAYS
-    spans = cases[is_taught | (cases["last"] >= today - 2 * window)][["outbreak", "last"]].astype(int)
+    cases = cases[is_taught | (cases["last"] >= today - 2 * window)]
+    spans = cases[["outbreak", "confirmed"]].fillna(today).astype(int)
     days = {
         day
         for outbreak, last in spans.drop_duplicates().to_numpy()

@@ -33,11 +33,19 @@ def of_disease(cases: pd.DataFrame, disease: str | None) -> pd.DataFrame:
 
 
 def standing(cases: pd.DataFrame) -> pd.DataFrame:
-    """Leave out cleared cases, and suspicions whose result came in a row of its own."""
+    """Leave out cleared cases. A suspicion whose result came in a row of its own gives that row its dates."""
+    cases = cases.reset_index(drop=True)
     results, suspicions = cases[is_settled(cases)], cases[~is_settled(cases)]
     pairs = pd.merge(
-        suspicions[["farm_id"]].assign(asked=first_dates(suspicions), row=suspicions.index),
-        results[["farm_id"]].assign(answered=results[list(DATES)].max(axis=1)),
+        suspicions[["farm_id", *DATES]].assign(asked=first_dates(suspicions), row=suspicions.index),
+        results[["farm_id", "is_cleared"]].assign(
+            answered=results[list(DATES)].max(axis=1), result=results.index
+        ),
     )
-    is_answer = (pairs["answered"] - pairs["asked"]).between(pd.Timedelta(0), LONGEST_WAIT)
-    return cases[~cases["is_cleared"] & ~cases.index.isin(pairs["row"][is_answer])]
+    pairs = pairs[(pairs["answered"] - pairs["asked"]).between(pd.Timedelta(0), LONGEST_WAIT)]
+    answers = pairs.sort_values(["answered", "is_cleared"]).drop_duplicates("row")
+    earliest = {
+        name: pd.concat([cases[name], answers.set_index("result")[name]]).groupby(level=0).min()
+        for name in ("date_suspected", "date_specimen")
+    }
+    return cases.assign(**earliest)[~cases["is_cleared"] & ~cases.index.isin(answers["row"])]

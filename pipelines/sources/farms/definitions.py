@@ -47,10 +47,11 @@ def parse_farms(file: RawFile, options: FileOptions = USUAL) -> pd.DataFrame:
 
 
 def parse_cases(file: RawFile, options: FileOptions = USUAL) -> pd.DataFrame:
-    """Other diseases are stored too. Within a file a case's result outranks its suspicion, in any order."""
+    """Other diseases are stored too. In a file a confirmation outranks a clearing, and that a suspicion."""
     rows = parse("cases", None, file, options)
     of_disease(rows[rows["problem"] == ""], options.disease)
-    return rows.assign(date=first_dates(rows)).loc[is_settled(rows).sort_values(kind="stable").index]
+    weight = is_settled(rows).astype(int) + rows["date_confirmed"].notna()
+    return rows.assign(date=first_dates(rows)).loc[weight.sort_values(kind="stable").index]
 
 
 def feed_of(source: str) -> dict[str, Feed]:
@@ -92,7 +93,7 @@ STOCKING = TableSource(
 )
 CULLS = TableSource(
     partial(parse, "culls", "date"),
-    {"farm_id": TEXT, "date": TIME},
+    {"farm_id": TEXT, "date": TIME, "is_cancelled": FLAG},
     key=("farm_id", "date"),
     feeds=feed_of("culls"),
 )

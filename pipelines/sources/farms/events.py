@@ -8,8 +8,12 @@ from pipelines.sources.farms.options import FileOptions
 from pipelines.sources.farms.sheet import Sheet
 from pipelines.sources.tables.cells import once_each
 
-_NOT_DONE = "plan|schedul|pending|propos|await|cancel|^not |예정|계획|대기|취소"
-_CLEARED = "^(?:cleared|negat|ruled out|discarded|refuted)|^음성"
+_CANCELLED = "cancel|취소"
+_NOT_DONE = f"plan|schedul|pending|propos|await|^not |예정|계획|대기|{_CANCELLED}"
+_NEGATIVE = "negat|^neg$|ruled out|discarded|refuted|not detected|false positive|음성"
+_SUSPECTED = "suspect|suspic|unconfirmed|not confirmed|inconclusive|under investigation|의심|의사|검사 ?중"
+_POSITIVE = "^(?:positive|양성)|positive.*negat|negat.*positive"
+_PLAIN_DATES = ["date", "발생일자", "발생일"]
 _MASKED = r"[*＊○●◯□■×]|##|\?\?|[Xx]{3}$|[가-힣]\d*[XxOo]+\d*$"
 _TIME_OF_DAY = r"((오전|오후) ?)?\d\d?:\d\d.*|\d{4}|\d{6}"
 
@@ -19,16 +23,40 @@ def read_cases(file: RawFile, options: FileOptions) -> pd.DataFrame:
     sheet = Sheet(file, headers.CASES, options)
     ids = sheet.farm_ids()
     sheet.header("date_confirmed")
+    confirmed = sheet.dates("date_confirmed", required=False)
+    # No confirmed case is lost for the sake of an optional cell.
+    suspected, specimen = (
+        sheet.dates(name, required=False, excused=confirmed.notna())
+        for name in ("date_suspected", "date_specimen")
+    )
+    sheet.flag(confirmed.isna() & suspected.isna() & specimen.isna(), "The case has no date")
+    culled = sheet.dates("date_culled", required=False, excused=sheet.filled(True, "bool"))
+    is_cleared, is_suspected = _verdicts(sheet, confirmed, options)
+    is_unconfirmed = is_cleared | is_suspected
     dates = {
-        name: sheet.dates(name, required=False)
-        for name in ("date_confirmed", "date_suspected", "date_specimen")
+        "date_confirmed": confirmed.mask(is_unconfirmed),
+        "date_suspected": suspected.fillna(confirmed.where(is_unconfirmed & specimen.isna())),
+        "date_specimen": specimen,
     }
-    sheet.flag(pd.DataFrame(dates).isna().all(axis=1), "The case has no date")
-    culled = sheet.dates("date_culled", required=False).where(_is_done(sheet))
-    # A confirmed farm is also called cleared once it has been emptied and cleaned.
-    is_cleared = sheet.text("case_status").str.lower().str.contains(_CLEARED) & dates["date_confirmed"].isna()
+    culled = culled.where(_is_done(sheet))
     others = {"date_culled": culled, "disease": sheet.text("disease"), "is_cleared": is_cleared}
     return sheet.rows({"farm_id": ids, **dates, **others})
+
+
+def _verdicts(sheet: Sheet, confirmed: pd.Series, options: FileOptions) -> tuple[pd.Series, pd.Series]:
+    """Return which rows are cleared, and which only suspected. A file may have a status and a result."""
+    usual = [] if "case_status" in options.columns else map(sheet.table.find, headers.CASES["case_status"])
+    columns = ({*usual} - {*sheet.columns.values()}) | {sheet.columns.get("case_status")}
+    # Beside a date of confirmation, "cleared" and "pending" speak of the farm's emptying and cleaning.
+    is_open = confirmed.isna() | (sheet.header("date_confirmed") in map(sheet.table.find, _PLAIN_DATES))
+    is_cleared = is_suspected = sheet.filled(False, "bool")
+    for column in filter(None, columns):
+        said = sheet.table.names(column).str.lower().str.replace("[_-]", " ", regex=True)
+        said = said.mask(said.str.contains(_POSITIVE), "")
+        is_cleared = is_cleared | said.str.contains(_NEGATIVE) | (is_open & said.str.contains("^cleared"))
+        is_waiting = is_open & said.str.contains("pending|await") & ~said.str.contains("cull|^confirmed")
+        is_suspected = is_suspected | said.str.contains(_SUSPECTED) | is_waiting
+    return is_cleared, is_suspected
 
 
 def read_visits(file: RawFile, options: FileOptions) -> pd.DataFrame:
@@ -65,10 +93,12 @@ def read_stocking(file: RawFile, options: FileOptions) -> pd.DataFrame:
 
 
 def read_culls(file: RawFile, options: FileOptions) -> pd.DataFrame:
-    """`farm_id, date`. A planned cull gives no row."""
+    """`farm_id, date, is_cancelled`. A planned cull gives no row."""
     sheet = Sheet(file, headers.CULLS, options)
-    rows = sheet.rows({"farm_id": sheet.farm_ids(), "date": sheet.dates("date")})
-    return rows[_is_done(sheet).to_numpy()].reset_index(drop=True)
+    ids, dates = sheet.farm_ids(), sheet.dates("date")
+    is_cancelled = sheet.text("cull_status").str.lower().str.contains(_CANCELLED) & dates.notna()
+    rows = sheet.rows({"farm_id": ids, "date": dates, "is_cancelled": is_cancelled})
+    return rows[(_is_done(sheet) | is_cancelled).to_numpy()].reset_index(drop=True)
 
 
 def _is_done(sheet: Sheet) -> pd.Series:

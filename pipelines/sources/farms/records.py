@@ -27,8 +27,10 @@ def as_records(tables: Mapping[str, pd.DataFrame]) -> Records:
             frames[kind] = _renamed(frames[kind], ID_COLUMNS[kind], named.set_index("alias")["farm_id"])
     if "cases" in frames:
         culled = frames["cases"][["farm_id", "date_culled"]].dropna().rename(columns={"date_culled": "date"})
-        frames["culls"] = pd.concat([frames.get("culls"), culled], ignore_index=True)
+        frames["culls"] = pd.concat([culled, frames.get("culls")], ignore_index=True)
         frames["cases"] = standing(frames["cases"])
+    if "culls" in frames:
+        frames["culls"] = _not_cancelled(frames["culls"])
     return Records(**frames)
 
 
@@ -37,6 +39,13 @@ def unknown_ids(records: Records, kind: str) -> pd.Index:
     rows = getattr(records, kind)
     ids = pd.concat([rows[column].drop_duplicates() for column in ID_COLUMNS[kind]])
     return pd.Index(ids, dtype="str").difference(pd.Index(records.farms["farm_id"], dtype="str"))
+
+
+def _not_cancelled(culls: pd.DataFrame) -> pd.DataFrame:
+    """The last row on a cull counts. Those from a list of cases have no `is_cancelled`."""
+    last = culls.reindex(columns=["farm_id", "date", "is_cancelled"])
+    last = last.drop_duplicates(["farm_id", "date"], keep="last")
+    return last.loc[last["is_cancelled"].ne(True), ["farm_id", "date"]]
 
 
 def _renamed(rows: pd.DataFrame, columns: list[str], ids: pd.Series) -> pd.DataFrame:

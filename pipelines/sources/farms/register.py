@@ -1,6 +1,7 @@
 """The list of farms and other facilities."""
 
 import logging
+import re
 
 import pandas as pd
 
@@ -19,7 +20,12 @@ _FACILITY = (
     r"(?:collection|assembly) cent(?:re|er))s?\b|"
     "사료|도축|도계|도압|부화|시장|집하|집유|분뇨|비료|공장|처리|소독"
 )
-_FARM = r"\bfarm\b|농장|농가"
+_FARM = r"\b(?:farm|flock|herd)s?\b|농장|농가|사육|종계장|종오리장"
+_STOCK = (
+    r"\b(?:layer|laying|broiler|breed(?:er|ing)|pullet|rearing|grower|hen|chicken|duck|turkey|geese|quail|"
+    r"poultry|pig|cattle|dairy|sheep|goat)s?\b|종계|산란|육계|양계|토종닭|오리|메추리|양돈|한우"
+)
+_BETWEEN_USES = r"[/,;&+·()]|\b(?:with|and)\b| - |및|겸"
 _RESERVED = ["alias", "line", "problem", "released", "known_at", "variable", "value"]
 _NO = ["false", "f", "no", "n", "0", "0.0"]
 
@@ -41,8 +47,17 @@ def _is_farm(sheet: Sheet) -> pd.Series:
     for column in {sheet.columns.get("kind"), *map(sheet.table.find, FARMS["kind"])}:
         if column:
             kinds = sheet.table.names(column).str.lower().str.replace("_", " ")
-            is_farm &= kinds.str.contains(_FARM) | ~kinds.str.contains(_FACILITY)
+            is_farm &= ~kinds.isin([kind for kind in kinds.unique() if _is_facility(kind)])
+    if count := (~is_farm).sum():
+        log.warning("%s: rows taken for facilities, which are not ranked: %d.", sheet.table.name, count)
     return is_farm
+
+
+def _is_facility(kind: str) -> bool:
+    """A site with several uses is a farm if one of them is keeping animals. A duck abattoir has one use."""
+    uses = re.split(_BETWEEN_USES, kind)
+    keeps_stock = any(re.search(_STOCK, use) and not re.search(_FACILITY, use) for use in uses)
+    return bool(re.search(_FACILITY, kind)) and not (keeps_stock or re.search(_FARM, kind))
 
 
 def _latest_of_each(name: str, rows: pd.DataFrame) -> pd.DataFrame:

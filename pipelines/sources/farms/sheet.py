@@ -93,17 +93,24 @@ class Sheet:
         joined = (cells[self.header(first)] + " " + cells[self.header(second)]).str.strip()
         self.table = replace(self.table, cells=cells.assign(**{self.header(second): joined}))
 
-    def times(self, name: str, *, required: bool = True) -> pd.Series:
+    def times(self, name: str, *, required: bool = True, excused: pd.Series | None = None) -> pd.Series:
+        """In the `excused` rows, a bad cell is ignored and the row is kept."""
         if name not in self and not required:
             return self.filled(pd.NaT, "datetime64[us]")
         times = self.table.times(self.header(name), self.timezone)
-        self.flag(times.isna() if required else self._is_unread(name, times), "is not a date", name)
+        is_unread = times.isna() if required else self._is_unread(name, times)
         is_absurd = (times < pd.Timestamp(FIRST_YEAR, 1, 1)) | (times >= pd.Timestamp(LAST_YEAR + 1, 1, 1))
-        self.flag(is_absurd, f"is not in the years {FIRST_YEAR} to {LAST_YEAR}", name)
+        excused = self.filled(False, "bool") if excused is None else excused
+        self.flag(is_unread & ~excused, "is not a date", name)
+        self.flag(is_absurd & ~excused, f"is not in the years {FIRST_YEAR} to {LAST_YEAR}", name)
+        if ignored := ((is_unread | is_absurd) & excused).sum():
+            log.warning(
+                "%s: cells of %s that are not dates, and ignored: %d.", self.table.name, name, ignored
+            )
         return times.mask(is_absurd)
 
-    def dates(self, name: str, *, required: bool = True) -> pd.Series:
-        return self.times(name, required=required).dt.normalize()
+    def dates(self, name: str, *, required: bool = True, excused: pd.Series | None = None) -> pd.Series:
+        return self.times(name, required=required, excused=excused).dt.normalize()
 
     def numbers(self, name: str) -> pd.Series:
         numbers = self.table.numbers(self.header(name))

@@ -18,6 +18,7 @@ from models.farm.options import FarmOptions
 from models.farm.ranking import ranked_farms
 from models.farm.simulation import World, simulate
 from models.farm.situation import Epidemic
+from tests.farms import cases_known_by
 
 WORLD = World(farms=800, vehicles=120, days=50, by_vehicle=0.2, introductions=8)
 TODAY = day_number(WORLD.start) + 35
@@ -43,14 +44,14 @@ def ranked(records, method="hazard", day=TODAY):
 def test_later_records_and_the_order_of_rows_change_nothing(records, method):
     cut = Records(
         records.farms[::-1],
-        records.cases[records.cases["date_confirmed"] <= DATE][::-1],
+        cases_known_by(records.cases, DATE)[::-1],
         records.visits[records.visits["time"] < DATE + pd.Timedelta(days=1)][::-1].astype(
             {"vehicle_id": str, "purpose": str}
         ),
     )
     whole = ranked(records, method)
     pd.testing.assert_frame_equal(whole, ranked(cut, method), check_exact=True)
-    assert len(whole) == WORLD.farms - len(cut.cases)
+    assert len(whole) == WORLD.farms - cut.cases["date_confirmed"].count()
     assert whole["risk"].between(0, 1).all()
 
 
@@ -100,7 +101,39 @@ def test_on_the_first_day_the_priors_rank_and_explain():
     assert set(found["farm_id"][:2]) == {"B", "C"}
     assert reasons["B"] == "1.0 km from A, confirmed today"
     assert reasons["C"] == "egg vehicle V12 came on 3 February, 5 hours after leaving A"
-    assert reasons["E"] == "no traced contact, and no coordinates"
+    assert reasons["E"] == "no recent contact traced to a case, and no coordinates"
+
+
+def reasons_of(cases=FIRST_CASE, **others):
+    return ranked(Records(FARMS, cases, **others), "prior").set_index("farm_id")["reason"]
+
+
+def round_of(**days_ago):
+    times = [DATE - pd.Timedelta(days=days) for days in days_ago.values()]
+    return pd.DataFrame({"vehicle_id": "V", "facility_id": list(days_ago), "time": times, "purpose": "egg"})
+
+
+def test_dates_alone_give_no_hours():
+    found = reasons_of(visits=round_of(A=1, C=1, D=0))
+    assert found["C"].endswith("came on 4 February, the same day as A")
+    assert found["D"].endswith("1 day after leaving A")
+
+
+def test_reasons_deny_no_case_contact_or_suspicion():
+    assert reasons_of(FIRST_CASE.assign(farm_id="E"))["A"].endswith("of those with coordinates")
+    assert reasons_of(visits=round_of(A=20, C=19))["C"].startswith("only a weak contact: egg vehicle V")
+    suspicion = pd.DataFrame({"farm_id": ["B"], "date_suspected": DATE})
+    found = reasons_of(pd.concat([FIRST_CASE, suspicion]))
+    assert found["B"] == "under suspicion since 5 February; 1.0 km from A, confirmed today"
+
+
+def test_a_restocked_farm_is_not_its_own_neighbour():
+    cases = FIRST_CASE.assign(date_confirmed=DATE - pd.Timedelta(days=20))
+    stocking = pd.DataFrame({"farm_id": ["A"], "start": DATE, "end": pd.NaT})
+    assert reasons_of(cases, stocking=stocking)["A"].endswith("no other case nearby")
+    situation = epidemic(Records(FARMS, cases, stocking=stocking)).situation(TODAY)
+    assert next(situation.distances())[0, 0] > 1000
+    assert situation.past_cases[:2].tolist() == [[0, 0], [1, 1]]
 
 
 def test_a_quiet_week_has_small_risks(records):

@@ -110,9 +110,25 @@ def test_pings_are_one_visit_and_unknown_sites_are_stops():
         ["direction", "contact_id", "purpose", "hours_between", "stops_between"]
     ].values.tolist() == [
         ["backward", "C", "animal move", 0, 0],
-        ["forward", "wash", "egg", 2.4, 0],
-        ["forward", "B", "egg", 6, 1],
+        ["forward", "wash", "egg", 2.2, 0],
+        ["forward", "B", "egg", 5.8, 1],
     ]
+
+
+def test_a_gap_runs_from_the_last_ping_to_the_first():
+    hours = {"B": [1, 2, 3], "A": range(6, 17), "C": [16.5, 18]}
+    visits = [("V", site, hour / 24) for site, own in hours.items() for hour in own]
+    assert farm_contacts(country(visits), "A", END, 90)["hours_between"].tolist() == [3, 0.5]
+
+
+def test_visits_at_one_time_are_forward_however_the_ids_sort():
+    for case, *others, before, after in permutations([*FARMS[:3], "mill", "wash"]):
+        visits = [("V", before, 0), ("V", after, 2), *(("V", site, 1) for site in (case, *others))]
+        if before < after and others == sorted(others):
+            found = farm_contacts(country(visits), case, END, 90).set_index("contact_id")
+            forward = dict.fromkeys([*others, after], "forward")
+            assert found["direction"].to_dict() == {before: "backward"} | forward
+            assert found["stops_between"].tolist() == [0] * 4
 
 
 def test_a_busy_mill_gives_a_link_for_each_visit_not_each_pair():
