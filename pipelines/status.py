@@ -12,7 +12,7 @@ from pipelines.registry import Registry
 from pipelines.sources import SOURCES
 from pipelines.warehouse.schema import editions, loads, quarantine, stale_products
 
-LATEST = 5
+LATEST, RUNS_OF_EACH_DAG = 5, 2
 Records = list[dict[str, Any]]
 
 
@@ -90,9 +90,13 @@ def last_runs(home: Home) -> Records:
     """Read straight from Airflow's database, which needs neither a server nor Airflow's slow import."""
     if not airflow_database(home).exists():
         return []
-    query = sa.text("SELECT dag_id AS dag, run_id, state FROM dag_run ORDER BY id DESC LIMIT :latest")
+    query = sa.text(
+        """SELECT dag_id AS dag, run_id, state
+        FROM (SELECT *, ROW_NUMBER() OVER (PARTITION BY dag_id ORDER BY id DESC) AS age FROM dag_run)
+        WHERE age <= :latest ORDER BY id DESC"""
+    )
     with sa.create_engine(
         f"sqlite:///{airflow_database(home)}", poolclass=sa.NullPool
     ).connect() as connection:
         has_runs = sa.inspect(connection).has_table("dag_run")
-        return records(connection, query.bindparams(latest=LATEST)) if has_runs else []
+        return records(connection, query.bindparams(latest=RUNS_OF_EACH_DAG)) if has_runs else []
