@@ -12,6 +12,8 @@ from pipelines.launch.scheduler import Scheduler
 from pipelines.launch.watcher import Watcher
 from pipelines.products.farms.inputs import read_inputs
 from pipelines.registry import Registry
+from pipelines.web.bulletin.page import bulletin
+from pipelines.web.visitors import Visitor
 from tests.farms import CASES, FARMS, SETTINGS, VISITS, add, run, view, world
 from tests.support import at, command, day, export, table_of, tocsin
 
@@ -48,6 +50,18 @@ def test_the_contest_then_a_refit_and_what_mlflow_shows(epidemic, tmp_path):
     features = json.loads((tmp_path / "risks.geojson").read_text())["features"]
     assert len(features) == len(refitted)
     assert 110 < features[0]["geometry"]["coordinates"][0] < 130
+
+
+def test_only_reviewers_see_farms_in_the_bulletin(epidemic):
+    riskiest = run(epidemic, "2026-02-05").nlargest(1, "risk")["farm_id"].item()
+
+    def farms_seen(visitor):
+        page = bulletin(epidemic, dt.date(2026, 2, 5), visitor)
+        return re.findall(r"\bF\d{4}\b", re.sub(r"base64,[^\"]+", "", page))
+
+    assert riskiest in farms_seen(Visitor(epidemic, "a-reviewer", "reviewer"))
+    assert farms_seen(Visitor(epidemic, "a-viewer", "viewer")) == []
+    assert farms_seen(None) == []
 
 
 def test_trace_reads_the_warehouse(epidemic, save):

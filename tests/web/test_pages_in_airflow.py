@@ -114,6 +114,19 @@ def test_a_reviewer_answers_from_the_keyboard_and_the_next_run_uses_it(browser, 
     assert reports.loc[answered, ["status", "weight"]].values.tolist() == [["accepted", 1], ["rejected", 0]]
 
 
+def test_a_link_to_an_article_opens_a_tab(browser, site):
+    page = logged_in(browser, site, "viewer")
+    page.context.route("https://news.example/*", lambda route: route.fulfill(body="The story"))
+    page.get_by_role("link", name="Bulletin", exact=True).click()
+    link = page.frame_locator("iframe").get_by_role("link", name="news.example")
+    link.wait_for()
+    page.frames[-1].wait_for_load_state()
+    with page.context.expect_page() as tab:
+        link.click()
+    expect(tab.value.locator("body")).to_have_text("The story")
+    assert tab.value.evaluate("window.opener") is None
+
+
 def test_the_bulletin_shows_earlier_weeks_and_takes_a_correction(browser, site):
     home, _ = site
     page = logged_in(browser, site, "reviewer")

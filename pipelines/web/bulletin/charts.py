@@ -181,7 +181,7 @@ def farm_map(farms: pd.DataFrame, cases: pd.DataFrame, listed: int) -> str:
     figure.colorbar(
         dots,
         shrink=0.7,
-        format=PercentFormatter(1, None if farms["risk"].max() < 0.05 else 0),
+        format=PercentFormatter(1),
         label="Chance of confirmation within 7 days",
     )
     return drawn(figure, 2, "png")
