@@ -11,7 +11,7 @@ from airflow.sdk import CronTriggerTimetable, Param, get_current_context, task
 from airflow.sdk.exceptions import AirflowFailException, AirflowSkipException
 
 from models.errors import TocsinError
-from pipelines.clock import replay_date
+from pipelines.clock import RunTime, replay_date
 from pipelines.outcomes import NothingToDo, WorthRetrying
 from pipelines.sources import SOURCES, sources_of
 
@@ -92,6 +92,15 @@ def run_id() -> str:
 
 def replay() -> dt.date | None:
     return replay_of(get_current_context()["dag_run"])
+
+
+def begin_run(home: "Home", product: str) -> RunTime:
+    """Freeze the run's cutoff, and publish the health of the product's sources at it."""
+    from pipelines.quality.health import record_health
+
+    time = RunTime.freeze(replay())
+    record_health(home, product, time, run_id())
+    return time
 
 
 def replay_of(run: Any) -> dt.date | None:

@@ -18,7 +18,7 @@ from collections.abc import Sequence
 
 from airflow.sdk import Asset, AssetOrTimeSchedule, dag, task
 
-from dags.common import load_tasks, replay, run_id, step, weekly_dag
+from dags.common import begin_run, load_tasks, run_id, step, weekly_dag
 from models.errors import TocsinError
 from pipelines.clock import RunTime
 from pipelines.outcomes import NothingToDo
@@ -41,11 +41,9 @@ def check() -> str:
     **If it fails:** the home has no reports, and none could be loaded. See the load task's log.
     """
     from pipelines.products.maps.inputs import require_reports
-    from pipelines.quality.health import record_health
 
     with step() as home:
-        time = RunTime.freeze(replay())
-        record_health(home, PRODUCT, time, run_id())
+        time = begin_run(home, PRODUCT)
         require_reports(home, time, run_id())
     return time.cutoff.isoformat()
 

@@ -16,7 +16,7 @@ they see the last one. `tocsin status` shows the cause.
 
 from airflow.sdk import Asset, Param, dag, get_current_context, task
 
-from dags.common import load_tasks, replay, run_id, step, weekly_dag
+from dags.common import begin_run, load_tasks, replay, run_id, step, weekly_dag
 from pipelines.clock import RunTime
 from pipelines.products.farms import PRODUCT
 
@@ -28,11 +28,9 @@ def check() -> str:
     **If it fails:** the home has no list of farms, and none could be loaded. See the load task's log.
     """
     from pipelines.products.farms.inputs import require_farms
-    from pipelines.quality.health import record_health
 
     with step() as home:
-        time = RunTime.freeze(replay())
-        record_health(home, PRODUCT, time, run_id())
+        time = begin_run(home, PRODUCT)
         require_farms(home, time, run_id())
     return time.cutoff.isoformat()
 

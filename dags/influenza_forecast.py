@@ -14,7 +14,7 @@ publishes the winner's forecast to the `forecasts` view. Then it scores the earl
 
 from airflow.sdk import Asset, dag, task
 
-from dags.common import load_tasks, replay, run_id, step, weekly_dag
+from dags.common import begin_run, load_tasks, run_id, step, weekly_dag
 from pipelines.clock import RunTime
 from pipelines.products.forecast import PRODUCT
 
@@ -27,11 +27,9 @@ def check() -> str:
     source has published; load the release, and start a new run.
     """
     from pipelines.products.forecast.inputs import current_inputs
-    from pipelines.quality.health import record_health
 
     with step() as home:
-        time = RunTime.freeze(replay())
-        record_health(home, PRODUCT, time, run_id())
+        time = begin_run(home, PRODUCT)
         current_inputs(home, time)
     return time.cutoff.isoformat()
 

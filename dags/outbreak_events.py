@@ -18,7 +18,7 @@ import datetime as dt
 
 from airflow.sdk import Asset, dag, task
 
-from dags.common import load_tasks, replay, run_id, step, weekly_dag
+from dags.common import begin_run, load_tasks, run_id, step, weekly_dag
 from dags.wikipedia_tasks import wikipedia_tasks
 from pipelines.clock import RunTime
 from pipelines.products.events import PRODUCT
@@ -31,11 +31,9 @@ def check() -> str:
     **If it fails:** the home has no news or Wikipedia, and none could be loaded. See the load task's log.
     """
     from pipelines.products.events.inputs import known_articles
-    from pipelines.quality.health import record_health
 
     with step() as home:
-        time = RunTime.freeze(replay())
-        record_health(home, PRODUCT, time, run_id())
+        time = begin_run(home, PRODUCT)
         known_articles(home, time, run_id())
     return time.cutoff.isoformat()
 

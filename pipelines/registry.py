@@ -196,6 +196,13 @@ def log_results(metrics: Mapping[str, float], figures: Mapping[str, Any]) -> Non
         mlflow.log_figure(figure, f"{name}.png")
 
 
+def has_defended(champion: ModelVersion | None, winner: ModelVersion) -> bool:
+    """The contest was won by the champion's own entry, on the inputs that it already had."""
+    return champion is not None and all(
+        winner.tags[tag] == champion.tags[tag] for tag in ("key", "candidate")
+    )
+
+
 def may_replace(version: ModelVersion, champion: ModelVersion) -> bool:
     """An earlier date never does, nor does a weekly rerun undo a trial that beat it on the same data."""
     was_beaten = version.tags["key"] == champion.tags.get("key") and champion.tags["trial"] != "weekly"

@@ -2,13 +2,15 @@
 
 import datetime as dt
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from pydantic import BaseModel
 
 from models.text.documents import Kind
 
 Origin = Literal["table", "chart", "infobox", "prose"]
+ORIGINS = get_args(Origin)
+"""Most trusted first."""
 Basis = Literal["cumulative", "new"]
 
 WHOLE = ""

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from models.errors import TocsinError
-from pipelines.cli.output import require_folder
+from pipelines.cli.output import require_named
 
 log = logging.getLogger(__name__)
 
@@ -57,10 +57,7 @@ def risk_map(
 
 
 def check_destinations(covariates: Path, out: Path, picture: Path | None) -> None:
-    for path, suffixes in (out, (".tif", ".tiff")), (picture, (".png",)):
-        if path:
-            require_folder(path)
-            if path.suffix.lower() not in suffixes:
-                raise TocsinError(f"{path}: the name must end in {suffixes[0]}.")
+    require_named(out, ".tif", ".tiff")
+    require_named(picture, ".png")
     if out.resolve().parent == covariates.resolve():
         raise TocsinError(f"{out} would be read as a covariate next time. Write it to another folder.")

@@ -19,6 +19,14 @@ def require_folder(out: Path) -> None:
         raise TocsinError(f"Name a file to write in a folder that exists, not {out}.")
 
 
+def require_named(out: Path | None, *suffixes: str) -> None:
+    if out is None:
+        return
+    require_folder(out)
+    if out.suffix.lower() not in suffixes:
+        raise TocsinError(f"{out}: the name must end in {suffixes[0]}.")
+
+
 def require_writable(out: Path | None) -> None:
     if out is None:
         return

@@ -8,7 +8,7 @@ import typer
 
 from models.errors import TocsinError
 from pipelines.cli.homes import HomeOption
-from pipelines.cli.output import require_folder, require_writable, write_table
+from pipelines.cli.output import require_named, require_writable, write_table
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -69,10 +69,7 @@ def check_destinations(
     for table in tables:
         require_writable(table)
     for suffix, path in by_suffix.items():
-        if path:
-            require_folder(path)
-            if path.suffix.lower() != suffix:
-                raise TocsinError(f"{path}: the name must end in {suffix}.")
+        require_named(path, suffix)
     taken = {path.resolve() for path in read if path}
     for path in filter(None, [*tables, *by_suffix.values()]):
         if path.resolve() in taken:

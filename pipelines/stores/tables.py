@@ -12,6 +12,7 @@ from pipelines.stores.base import Arrival, Batch, Stored
 from pipelines.stores.records import LONGEST_LEAD, describe_load
 from pipelines.warehouse import tables
 from pipelines.warehouse.loads import get_load
+from pipelines.warehouse.records import VERSION_ORDER
 from pipelines.warehouse.schema import load_contents, loads, quarantine
 
 NOUN = "rows"
@@ -74,4 +75,4 @@ def flaws(connection: sa.Connection, source: str, time: RunTime) -> pd.DataFrame
 def export(connection: sa.Connection, source: str) -> pd.DataFrame:
     versions = tables.read_versions(connection, source, tables.parts(source))
     versions = versions if "date" in checked_columns(source) else versions.drop(columns="date")
-    return versions.sort_values(tables.VERSION_ORDER, ignore_index=True)
+    return versions.sort_values(VERSION_ORDER, ignore_index=True)

@@ -30,6 +30,10 @@ class Publication:
     is_new: bool
     is_current: bool
 
+    @property
+    def outcome(self) -> str:
+        return "Published" if self.is_new else "Already published"
+
 
 def publish(
     warehouse: Warehouse,

@@ -11,9 +11,9 @@ import sqlalchemy as sa
 
 from pipelines.sources import load_source
 from pipelines.sources.base import TableSource
+from pipelines.warehouse.records import VERSION_ORDER
 from pipelines.warehouse.schema import load_contents, loads, table_parts
 
-VERSION_ORDER = ["known_at", "load_id"]
 Days = Collection[dt.date] | None
 
 

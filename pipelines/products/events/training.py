@@ -19,7 +19,7 @@ from pipelines.home import Home
 from pipelines.products.events import MODEL
 from pipelines.products.events.bundle import NewsBundle
 from pipelines.products.events.corrections import correction_labels
-from pipelines.registry import Registry, Retrain
+from pipelines.registry import Registry, Retrain, has_defended
 from pipelines.settings import with_overrides
 from pipelines.warehouse.documents import read_labels
 
@@ -98,7 +98,7 @@ def retrain(
     names = sorted({entry.name for entry in entries} - {BASELINE, default})
     asked = Retrain(MODEL, clock.now().date(), key, data_digest, digest_of(*names) if names else "weekly")
     version = registry.retrain(asked, lambda: contest(home, labelled, entries))
-    defended = champion and all(version.tags[tag] == champion.tags[tag] for tag in ("key", "candidate"))
+    defended = has_defended(champion, version)
     if promote and not defended:
         registry.crown(version)
     return champion if defended and promote else version

@@ -63,7 +63,7 @@ def publish(
     statuses = events["status"].value_counts().reindex(["new", "updated", "earlier"], fill_value=0)
     log.info(
         "%s: %s as of %s: %s",
-        "Published" if publication.is_new else "Already published",
+        publication.outcome,
         home.label("events"),
         time.as_of,
         ", ".join(f"{count:,} {status}" for status, count in statuses.items()),

@@ -23,6 +23,7 @@ from pipelines.sources import sources_of
 from pipelines.sources.farms.cases import DATES, is_settled, of_disease
 from pipelines.sources.farms.records import as_records, unknown_ids
 from pipelines.warehouse import editions, tables
+from pipelines.warehouse.records import VERSION_ORDER
 from pipelines.warehouse.schema import loads
 
 TRAFFIC = ("visits", "moves")
@@ -95,7 +96,7 @@ def read_inputs(home: Home, time: RunTime) -> Inputs:
 def known_rows(
     connection: sa.Connection, source: str, time: RunTime, days: tables.Days = None
 ) -> pd.DataFrame:
-    rows = tables.read_current(connection, source, time.cutoff, days).drop(columns=tables.VERSION_ORDER)
+    rows = tables.read_current(connection, source, time.cutoff, days).drop(columns=VERSION_ORDER)
     return rows if "date" in tables.definition(source).columns else rows.drop(columns="date")
 
 
@@ -103,7 +104,7 @@ def known_cases(connection: sa.Connection, time: RunTime) -> pd.DataFrame:
     """Each case's newest result, else its newest suspicion: a suspicion sent again undoes no result."""
     rows = tables.read_versions(connection, CASES, tables.parts(CASES, time.cutoff))
     rows = rows.assign(is_settled=is_settled(rows))[rows["known_at"] <= time.cutoff]
-    order = ["is_settled", *tables.VERSION_ORDER]
+    order = ["is_settled", *VERSION_ORDER]
     newest = rows.sort_values(order).drop_duplicates(tables.definition(CASES).key, keep="last")
     return newest.drop(columns=[*order, "date"])
 

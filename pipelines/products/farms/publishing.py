@@ -57,7 +57,7 @@ def publish(home: Home, time: RunTime, version_number: int, run_id: str) -> int:
         log.info("%s", note)
     log.info(
         "%s: %s as of %s, by %s: %s farms ranked, %s contacts traced",
-        "Published" if publication.is_new else "Already published",
+        publication.outcome,
         home.label("farm risks"),
         time.as_of,
         bundle.method,

@@ -14,7 +14,7 @@ from pipelines.products.forecast import MODEL
 from pipelines.products.forecast.contest import hold_contest, weekly_methods
 from pipelines.products.forecast.inputs import read_inputs
 from pipelines.products.forecast.own_models import own_models
-from pipelines.registry import Registry, Retrain
+from pipelines.registry import Registry, Retrain, has_defended
 from pipelines.settings import with_overrides
 
 # These define the held-out rows, so a trial that changed them could not be compared.
@@ -52,7 +52,7 @@ def train_on_request(
     trial = "weekly" if names == set(weekly) else digest_of(*sorted(names))
     retrain = Retrain(MODEL, time.as_of, inputs.key, inputs.data_digest, trial)
     version = registry.retrain(retrain, lambda: hold_contest(home, time, inputs, entries))
-    defended = champion and all(version.tags[tag] == champion.tags[tag] for tag in ("key", "candidate"))
+    defended = has_defended(champion, version)
     if promote and not defended:
         registry.promote(version)
     return version

@@ -58,8 +58,8 @@ def publish(home: Home, time: RunTime, version_number: int, run_id: str) -> int:
 
     for note in notes:
         log.info("%s", note)
-    outcome = "Published" if publication.is_new else "Already published"
-    log.info("%s: %s as of %s, by %s", outcome, home.label(f"{inputs.target} forecasts"), time.as_of, method)
+    what = home.label(f"{inputs.target} forecasts")
+    log.info("%s: %s as of %s, by %s", publication.outcome, what, time.as_of, method)
     if publication.is_current:
         registry.promote(version)
     return publication.edition_id

@@ -132,7 +132,7 @@ def log_summary(
         log.info("%s", edition.notes)
     log.info(
         "%s: %s as of %s: %s of %s diseases have one. Reports: %s; %s in the review queue",
-        "Published" if publication.is_new else "Already published",
+        publication.outcome,
         home.label("risk maps"),
         edition.as_of,
         maps["geotiff"].count(),

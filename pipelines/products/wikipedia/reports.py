@@ -10,14 +10,13 @@ import sqlalchemy as sa
 
 from models.text.merging import COLUMN_TYPES
 from models.text.vocabulary import Vocabulary
+from models.wikipedia.revisions import ORIGINS
 from pipelines.products.events.reports import PASSED_THROUGH
 from pipelines.products.wikipedia import PRODUCT, SOURCE
 from pipelines.warehouse.database import read_frame
 from pipelines.warehouse.editions import carried_in, shown_by
 from pipelines.warehouse.schema import series_rows
 
-ORIGINS = ["table", "chart", "infobox", "prose"]
-"""Most trusted first."""
 BOUNDS = {"≥": "at least ", "~": "about "}
 AN_OUTBREAK = re.compile("outbreak|epidemic|pandemic", re.I)
 # Reports this recent are all kept, and older ones about this far apart.

@@ -46,7 +46,7 @@ def publish(home: Home, time: RunTime, model: Model, run_id: str) -> int:
         log.warning("%s", note)
     log.info(
         "%s: %s as of %s: %s current figures and %s others, from %s of Wikipedia's articles",
-        "Published" if publication.is_new else "Already published",
+        publication.outcome,
         home.label("outbreak series"),
         time.as_of,
         *(

@@ -34,16 +34,13 @@ def write_bulletin(home: Home, day: dt.date) -> Path:
     """A week has one file, which a replay of an earlier day in that week leaves alone."""
     path = home.path / "bulletins" / f"{day:%G-W%V}.html"
     path.parent.mkdir(exist_ok=True)
-    if not any(f'<time datetime="{day + dt.timedelta(days=n)}"' in existing(path) for n in range(1, 7)):
+    existing = path.read_text(encoding="utf-8") if path.exists() else ""
+    if not any(f'<time datetime="{day + dt.timedelta(days=n)}"' in existing for n in range(1, 7)):
         partial = path.with_suffix(".partial")
         partial.write_text(bulletin(home, day), encoding="utf-8")
         partial.replace(path)
     log.info("The bulletin: %s", path)
     return path
-
-
-def existing(path: Path) -> str:
-    return path.read_text(encoding="utf-8") if path.exists() else ""
 
 
 def bulletin(home: Home, day: dt.date, visitor: Visitor | None = None) -> str:

@@ -1,4 +1,4 @@
-"""What each section of the bulletin shows. One whose product has published nothing is None."""
+"""What each section of the bulletin shows."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from models.geography.borders import KM_IN_A_DEGREE
+from models.wikipedia.revisions import ORIGINS
 from pipelines.archive import Archive
 from pipelines.products.bulletin import wording
 from pipelines.products.bulletin.week import Week
@@ -17,7 +18,6 @@ from pipelines.web.rendering import records
 MOST_PLACES, MOST_EVENTS, MOST_ARTICLES, MOST_MAPS, MOST_FARMS, MOST_ROWS = 60, 1000, 6, 6, 20, 8
 EARLIER_DAYS = 90
 UNREMARKABLE = ["superseded", "withdrawn", "undated"]
-ORIGINS = ["table", "chart", "infobox", "prose"]
 Section = dict[str, Any]
 
 
@@ -120,12 +120,13 @@ def farms(week: Week, with_details: bool) -> Section:
     """Without details nothing here could tell which farm, or where."""
     cases, as_of = week.view("farm_cases", "farms"), pd.Timestamp(week.as_of("farms"))
     rates = week.view("attack_rates", "farms", "purpose <> 'all'").sort_values("attack_rate", ascending=False)
+    expected, first = week.farms["risk"].sum(), max(len(week.farms) // 20, 1)
     section = {
         "count": len(week.farms),
-        "expected": week.farms["risk"].sum(),
-        "in_first": week.farms["risk"].head(max(len(week.farms) // 20, 1)).sum(),
-        "first": max(len(week.farms) // 20, 1),
-        "weeks": charts.farm_cases(cases, as_of, week.farms["risk"].sum()),
+        "expected": expected,
+        "in_first": week.farms["risk"].head(first).sum(),
+        "first": first,
+        "weeks": charts.farm_cases(cases, as_of, expected),
         "rates": records(rates.head(MOST_ROWS)),
         "rows": records(week.farms.head(MOST_FARMS)) if with_details else None,
         "map": None,
