@@ -6,6 +6,7 @@ import httpx
 import pandas as pd
 import psutil
 import pytest
+from tenacity import retry, retry_if_exception_message, stop_after_attempt, wait_fixed
 
 from pipelines.clock import now
 from pipelines.launch import DAGS
@@ -39,6 +40,12 @@ def wait_for_successes(scheduler, count):
     pytest.fail(f"The runs are {states}")
 
 
+@retry(retry=retry_if_exception_message(match=".*'503 "), stop=stop_after_attempt(5), wait=wait_fixed(2))
+def backfill(scheduler, span):
+    """While its scheduler holds SQLite's lock, Airflow answers 503 and asks for the request again."""
+    scheduler.ask("POST", "/api/v2/backfills", {"dag_id": "influenza_forecast", **span})
+
+
 def test_the_scheduler_gives_each_kind_of_run_its_date_and_listens_on_loopback_alone(up):
     home, process, feed = up
     started = now().date()
@@ -51,7 +58,7 @@ def test_the_scheduler_gives_each_kind_of_run_its_date_and_listens_on_loopback_a
     assert "Published" in tocsin(home.path, "run", "--as-of", replayed).stderr
     mondays = pd.date_range(end=started - dt.timedelta(days=9), periods=3, freq="W-MON")
     span = {"from_date": f"{mondays[0]:%F}T00:00:00Z", "to_date": f"{mondays[-1]:%F}T23:00:00Z"}
-    scheduler.ask("POST", "/api/v2/backfills", {"dag_id": "influenza_forecast", **span})
+    backfill(scheduler, span)
     wait_for_successes(scheduler, 5)
 
     published = export(home, "forecasts").drop_duplicates("as_of")
