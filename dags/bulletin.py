@@ -13,7 +13,7 @@ outbox, and the bulletin shows them.
 
 from airflow.sdk import Asset, AssetAny, AssetOrTimeSchedule, dag, get_current_context, task
 
-from dags.common import replay, step, weekly_dag
+from dags.common import HOME_QUEUE, replay, step, weekly_dag
 from pipelines import clock
 from pipelines.outcomes import NothingToDo
 
@@ -48,7 +48,7 @@ def send_alerts() -> None:
         outbox.deliver(home)
 
 
-@task(task_display_name="Write the bulletin", trigger_rule="all_done")
+@task(task_display_name="Write the bulletin", trigger_rule="all_done", queue=HOME_QUEUE)
 def write_page() -> None:
     """Writes the week's page as one HTML file.
 

@@ -22,6 +22,9 @@ log = logging.getLogger("pipelines")
 
 WEEKLY = os.environ.get("TOCSIN_SCHEDULE", "0 6 * * 1")
 LABEL = " (simulated)" if os.environ.get("TOCSIN_SIMULATED") else ""
+RETRIES = int(os.environ.get("TOCSIN_RETRIES", "5"))
+HOME_QUEUE = os.environ.get("TOCSIN_HOME_QUEUE", "default")
+"""In a cluster only one worker has the home with the inbox, the Data Docs and the bulletins."""
 
 
 def alert_on_failure(context: Any) -> None:
@@ -37,10 +40,18 @@ def alert_on_failure(context: Any) -> None:
 
 DEFAULT_ARGS: dict[str, Any] = {
     "owner": "tocsin",
-    "retries": int(os.environ.get("TOCSIN_RETRIES", "2")),
+    "retries": RETRIES,
     "on_failure_callback": alert_on_failure,
-    "retry_delay": dt.timedelta(minutes=5),
+    "retry_delay": dt.timedelta(seconds=30),
+    "retry_exponential_backoff": 2,
     "execution_timeout": dt.timedelta(hours=1),
+}
+# Other people's servers are asked less often.
+LOAD_ARGS: dict[str, Any] = {
+    "retries": min(RETRIES, 2),
+    "retry_delay": dt.timedelta(minutes=5),
+    "retry_exponential_backoff": 0,
+    "queue": HOME_QUEUE,
 }
 LOAD_DOC = """
 Archives, checks and stores {what}, from `inbox/{source}/` and from the feeds in tocsin.toml.
@@ -96,8 +107,14 @@ def replay() -> dt.date | None:
 
 def begin_run(home: "Home", product: str) -> RunTime:
     """Freeze the run's cutoff, and publish the health of the product's sources at it."""
+    from pipelines.collect import record_lost_load
     from pipelines.quality.health import record_health
 
+    own = get_current_context()["ti"]
+    states = own.get_task_states(own.dag_id, run_ids=[run_id()])[run_id()]
+    for source in sources_of(product):
+        if states.get(f"load_{source}") == "failed":
+            record_lost_load(home, source, run_id())
     time = RunTime.freeze(replay())
     record_health(home, product, time, run_id())
     return time
@@ -107,7 +124,7 @@ def replay_of(run: Any) -> dt.date | None:
     return replay_date(run.run_type, run.logical_date, run.run_after, (run.conf or {}).get("as_of"))
 
 
-@task
+@task(**LOAD_ARGS)
 def load(source: str) -> None:
     from pipelines.collect import collect
 

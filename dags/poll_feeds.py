@@ -9,12 +9,12 @@ A feed lists only its latest items, so a weekly visit would miss some. This take
 
 from airflow.sdk import dag, task
 
-from dags.common import replay, run_id, scheduled_dag, step
+from dags.common import LOAD_ARGS, replay, run_id, scheduled_dag, step
 
 DAILY = "0 3 * * *"
 
 
-@task(task_display_name="Poll news feeds")
+@task(task_display_name="Poll news feeds", **LOAD_ARGS)
 def poll_news() -> None:
     """Archives, checks and stores the feeds' new items, with their articles.
 

@@ -43,7 +43,7 @@ class Candidate:
 class Contest:
     """The lowest `metric` wins. The baseline comes first among the candidates, and so wins a tie.
 
-    A `walkover` says why the one candidate was compared with nothing.
+    A `walkover` says why the one candidate was compared with nothing. A `pinned` one wins whatever its score.
     """
 
     candidates: Sequence[Candidate]
@@ -51,6 +51,7 @@ class Contest:
     held_out: str
     figures: Mapping[str, Any] = field(default_factory=dict)
     walkover: str = ""
+    pinned: str | None = None
 
     @property
     def baseline(self) -> Candidate:
@@ -62,7 +63,7 @@ class Contest:
 
     @property
     def winner(self) -> Candidate:
-        return min(self.candidates, key=self.score)
+        return min(self.candidates, key=lambda each: (each.name != self.pinned, self.score(each)))
 
     def verdict(self, candidate: Candidate) -> str:
         winner, score = self.winner, f"{self.metric} {self.score(candidate):.4g}"
@@ -70,6 +71,8 @@ class Contest:
             return self.walkover
         if candidate.failure:
             return f"Dropped: {candidate.failure}"
+        if winner.name == self.pinned:
+            return f"{'Pinned' if candidate is winner else 'Lost to a pinned model'}: {score}."
         if math.isinf(self.score(winner)):
             return "Nothing could be scored on so short a history, so the baseline stands."
         if candidate is not winner:

@@ -25,6 +25,11 @@ def as_bytes(part: pd.DataFrame | BaseModel | bytes | str) -> bytes:
     return part.encode() if isinstance(part, str) else part
 
 
+def folder_digest(folder: Path) -> str:
+    files = sorted(path for path in folder.rglob("*") if path.is_file())
+    return digest_of(*(digest_of(path.relative_to(folder).as_posix(), path.read_bytes()) for path in files))
+
+
 @cache
 def code_version(*folders: str) -> str:
     """A release number would miss the edits of someone who runs from a checkout."""

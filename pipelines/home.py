@@ -1,10 +1,12 @@
 """The one folder that holds an installation's settings and state."""
 
 import os
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+
+from filelock import FileLock
 
 from models.errors import TocsinError
 from pipelines.settings import read_settings
@@ -19,6 +21,21 @@ SETTINGS_FILE = "tocsin.toml"
 
 def locate(path: Path | None) -> Path:
     return (path or Path(os.environ.get("TOCSIN_HOME") or "~/tocsin")).expanduser().resolve()
+
+
+def make_folder(path: Path | None) -> Path:
+    """Return the folder for a new home."""
+    path = locate(path)
+    if set("%?#") & set(str(path)):
+        raise TocsinError(f"{path}: a home's path goes into database URLs, so it cannot hold %, ? or #.")
+    if (path / SETTINGS_FILE).exists():
+        raise TocsinError(f"{path} is already a home. Edit its {SETTINGS_FILE}, or name another folder.")
+    if path.exists() and any(path.iterdir()):
+        raise TocsinError(f"{path} is not empty. A home needs a private folder of its own.")
+    path.mkdir(parents=True, exist_ok=True)
+    path.chmod(0o700)
+    (path / "logs").mkdir()
+    return path
 
 
 class Home:
@@ -41,16 +58,7 @@ class Home:
 
     @classmethod
     def create(cls, path: Path | None, settings_text: str) -> "Home":
-        path = locate(path)
-        if set("%?#") & set(str(path)):
-            raise TocsinError(f"{path}: a home's path goes into database URLs, so it cannot hold %, ? or #.")
-        if (path / SETTINGS_FILE).exists():
-            raise TocsinError(f"{path} is already a home. Edit its {SETTINGS_FILE}, or name another folder.")
-        if path.exists() and any(path.iterdir()):
-            raise TocsinError(f"{path} is not empty. A home needs a private folder of its own.")
-        path.mkdir(parents=True, exist_ok=True)
-        path.chmod(0o700)
-        (path / "logs").mkdir()
+        path = make_folder(path)
         (path / SETTINGS_FILE).write_text(settings_text, encoding="utf-8")
         return cls(path)
 
@@ -64,6 +72,12 @@ class Home:
     def label(self, text: str) -> str:
         """Whatever a home of simulated data shows has to say so."""
         return f"{text} (simulated)" if self.settings.simulated else text
+
+    def lock(self, name: str) -> AbstractContextManager[Any]:
+        """Held against every process that uses the warehouse, which on PostgreSQL may have another home."""
+        if self.warehouse.is_sqlite:
+            return FileLock(self.path / f"{name}.lock")
+        return self.warehouse.server_lock(name)
 
     @cached_property
     def archive(self) -> "Archive":

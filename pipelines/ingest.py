@@ -4,21 +4,21 @@ import datetime as dt
 import logging
 from dataclasses import asdict
 
-import numpy as np
 import pandas as pd
 import sqlalchemy as sa
 
 from models.errors import TocsinError
-from pipelines import clock
+from pipelines import clock, journal
 from pipelines.home import Home
 from pipelines.quality import rows as checks
+from pipelines.quality.cells import set_aside
 from pipelines.sources import load_source
-from pipelines.sources.base import RawFile, Source, TableSource
+from pipelines.sources.base import RawFile, TableSource
+from pipelines.sources.farms.options import FileOptions
 from pipelines.stores import store_of
 from pipelines.stores.base import Arrival, Batch
-from pipelines.warehouse.database import insert_frame
 from pipelines.warehouse.loads import add_load, share_series
-from pipelines.warehouse.schema import loads, quarantine
+from pipelines.warehouse.schema import loads
 
 log = logging.getLogger(__name__)
 
@@ -39,26 +39,38 @@ def ingest(
     Files given one `batch_start` count as one first load, so that a history may be split among them.
     The suite takes seconds, so an answer that someone is waiting on goes without.
     """
-    definition = load_source(source)
-    arrival = Arrival(source, file.name, home.archive.put(file.body), clock.now(), known_at, feed, run_id)
-    with home.warehouse.reading() as connection:
-        if earlier := earlier_copy(connection, arrival):
-            return earlier
+    is_table = isinstance(load_source(source), TableSource)
+    options = home.settings.farms.model_dump(include=set(FileOptions.model_fields)) if is_table else None
+    sha256, now = home.archive.put(file.body), clock.now()
+    arrival = Arrival(
+        source, file.name, sha256, now, known_at, feed, run_id, batch_start or now, variable, options
+    )
+    with journal.changing_loads(home) as connection:
+        earlier = earlier_copy(connection, arrival)
+    if earlier:
+        return earlier
     try:
-        rows = check(home, arrival, named(parsed(home, definition, file), variable), with_suite)
-        with home.warehouse.writing() as connection:
-            return earlier_copy(connection, arrival) or store(
-                home, connection, arrival, rows, batch_start or arrival.arrived_at
-            )
+        rows = check(home, arrival, parsed(home, arrival, file), with_suite)
+        with journal.changing_loads(home) as connection:
+            return earlier_copy(connection, arrival) or store(home, connection, arrival, rows)
     except TocsinError as error:
         message = str(error) if file.name in str(error) else f"{file.name}: {error}"
-        with home.warehouse.writing() as connection:
+        with journal.changing_loads(home) as connection:
             add_load(connection, **asdict(arrival), status="rejected", message=message)
         raise TocsinError(message) from error
 
 
-def parsed(home: Home, source: Source, file: RawFile) -> pd.DataFrame:
-    return source.parse(file, home.settings.farms) if isinstance(source, TableSource) else source.parse(file)
+def parsed(home: Home, arrival: Arrival, file: RawFile) -> pd.DataFrame:
+    source = load_source(arrival.source)
+    if isinstance(source, TableSource):
+        rows = source.parse(file, FileOptions(**arrival.options) if arrival.options else home.settings.farms)
+    else:
+        rows = source.parse(file)
+    return named(rows, arrival.variable).reset_index(drop=True)
+
+
+def archived_rows(home: Home, arrival: Arrival) -> pd.DataFrame:
+    return parsed(home, arrival, RawFile(arrival.name, home.archive.get(arrival.sha256)))
 
 
 def named(rows: pd.DataFrame, variable: str | None) -> pd.DataFrame:
@@ -75,7 +87,7 @@ def earlier_copy(connection: sa.Connection, arrival: Arrival) -> int | None:
     """A feed that sends a retracted file again does not undo the retraction; an import does."""
     settled = ["stored", "retracted"] if arrival.feed else ["stored"]
     same_file = (loads.c.source == arrival.source) & (loads.c.sha256 == arrival.sha256)
-    copies = sa.select(loads).where(same_file, loads.c.status.in_(settled))
+    copies = sa.select(loads).where(same_file, loads.c.status.in_(settled)).filter_by(released_from=None)
     load = connection.execute(copies.order_by(loads.c.id.desc())).first()
     if load is None or (load.status == "stored" and was_replaced(connection, load)):
         return None
@@ -91,7 +103,8 @@ def earlier_copy(connection: sa.Connection, arrival: Arrival) -> int | None:
 def was_replaced(connection: sa.Connection, load: sa.Row) -> bool:
     """Whether another file for the same week followed it. Sent again, it then reverts a mistake."""
     rivals = sa.select(loads).filter_by(source=load.source, status="stored", last_date=load.last_date)
-    return any(share_series(load, rival) for rival in connection.execute(rivals.where(loads.c.id > load.id)))
+    rivals = rivals.filter_by(released_from=None).where(loads.c.id > load.id)
+    return any(share_series(load, rival) for rival in connection.execute(rivals))
 
 
 def check(home: Home, arrival: Arrival, rows: pd.DataFrame, with_suite: bool) -> pd.DataFrame:
@@ -102,7 +115,6 @@ def check(home: Home, arrival: Arrival, rows: pd.DataFrame, with_suite: bool) ->
         if arrival.feed or isinstance(load_source(arrival.source), TableSource):
             return rows
         raise TocsinError(f"it holds no {kind.NOUN}.")
-    rows = rows.reset_index(drop=True)
     if with_suite:
         from pipelines.quality.suites import broken_expectations  # Slow to import, and repeats never need it.
 
@@ -110,36 +122,28 @@ def check(home: Home, arrival: Arrival, rows: pd.DataFrame, with_suite: bool) ->
         checked = rows[kind.checked_columns(arrival.source)]
         reasons = broken_expectations(checked, arrival.source, title, home.data_docs)
         rows = checks.with_problem(rows, reasons != "", reasons)
-    rows = kind.flag(rows.assign(known_at=arrival.known_at(rows["released"])), arrival)
+    rows = flagged(rows, arrival)
     checks.refuse_if_mostly_bad(rows, home.settings.quality.max_bad_share, kind.NOUN)
     return rows
 
 
-def store(
-    home: Home, connection: sa.Connection, arrival: Arrival, rows: pd.DataFrame, batch_start: dt.datetime
-) -> int:
+def flagged(rows: pd.DataFrame, arrival: Arrival) -> pd.DataFrame:
+    return store_of(arrival.source).flag(rows.assign(known_at=arrival.known_at(rows["released"])), arrival)
+
+
+def store(home: Home, connection: sa.Connection, arrival: Arrival, rows: pd.DataFrame) -> int:
     kind = store_of(arrival.source)
     load_id = add_load(connection, **asdict(arrival), status="stored")
     summary = f"no {kind.NOUN}"
     if len(rows):
-        batch = Batch(load_id, batch_start, home.settings.quality.max_bad_share)
         is_good = rows["problem"] == ""
+        batch = Batch(load_id, home.settings.quality.max_bad_share)
         stored = kind.add(connection, arrival, batch, rows[is_good])
         bad = pd.concat([rows[~is_good], stored.refused], ignore_index=True)
         set_aside(connection, load_id, bad)
         summary = "; ".join([f"{stored.changes}, {len(bad):,} quarantined", *stored.remarks])
+    if arrival.released_from:
+        summary += f"; released from load {arrival.released_from}"
     connection.execute(loads.update().where(loads.c.id == load_id).values(message=summary))
     log.info("Load %d, %s: %s", load_id, home.label(arrival.name), summary)
     return load_id
-
-
-def set_aside(connection: sa.Connection, load_id: int, bad: pd.DataFrame) -> None:
-    for row in bad.head(3).itertuples():
-        log.warning("Quarantined line %s, %s: %s", row.line, row.variable, row.problem)
-    cells = bad.drop(columns="id", errors="ignore").assign(
-        load_id=load_id,
-        reason=bad["problem"],
-        date=bad["date"].dt.strftime("%Y-%m-%d"),
-        value=bad["value"].where(np.isfinite(bad["value"])),
-    )
-    insert_frame(connection, quarantine, cells)

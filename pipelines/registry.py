@@ -3,30 +3,37 @@
 import ast
 import datetime as dt
 import logging
-import math
 import tempfile
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
-from importlib.metadata import version as installed_version
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import mlflow
 from filelock import FileLock
-from mlflow.entities.model_registry import ModelVersion
+from mlflow.entities.model_registry import ModelVersion, RegisteredModel
 
 from models.errors import TocsinError
-from pipelines.contest import Candidate, Contest, Entry, Options, named_entry
+from pipelines.contest import Contest, Entry, Options, named_entry
+from pipelines.digests import folder_digest
 from pipelines.home import Home
+from pipelines.serving import PREDICTORS, read_bundle, read_manifest
+from pipelines.tracking import DESCRIPTION, log_contest
 
 log = logging.getLogger(__name__)
 
-CHAMPION = "champion"
-DESCRIPTION = "mlflow.note.content"
+Part = TypeVar("Part")
+CHAMPION, PINNED = "champion", "pinned"
+CHECKSUM, REPLACED = "checksum", "replaced"
 EXPERIMENT_NOTE = (
     "Each parent run is one retrain. Open it (+) to see the methods compared, all scored on the same "
     "held-out rows. The `verdict` tag says why each won or lost; the winner is refitted and registered."
 )
+
+
+class DamagedModel(TocsinError):
+    """A version's files are missing, or are not those that were registered."""
 
 
 @dataclass(frozen=True)
@@ -48,20 +55,22 @@ class Registry:
             raise TocsinError("storage.mlflow must be the URL of an MLflow server or of a SQL database.")
         mlflow.set_tracking_uri(home.mlflow_url)
         mlflow.set_registry_uri(home.mlflow_url)
-        self.lock = FileLock(home.path / "registry.lock", is_singleton=True)
-        with self.lock:  # The first client creates MLflow's tables.
+        with FileLock(home.path / "mlflow.lock"):  # The first client creates MLflow's tables.
             self.client = mlflow.MlflowClient()
 
     def retrain(self, retrain: Retrain, hold_contest: Callable[[], Contest]) -> ModelVersion:
         """Return the winner's version. A repeat finds the earlier one, and adds nothing."""
         same = f"tags.key = '{retrain.key}' AND tags.trial = '{retrain.trial}'"
-        with FileLock(self.home.path / f"{retrain.model}.lock"):
-            if earlier := self.client.search_model_versions(f"name = '{retrain.model}' AND {same}"):
-                log.info("Nothing has changed since %s version %s", retrain.model, earlier[0].version)
-                return earlier[0]
+        with self.home.lock(retrain.model):
+            registered = self.versions(retrain.model, same)
+            if earlier := next(filter(self.is_whole, registered), None):
+                log.info("Nothing has changed since %s version %s", retrain.model, earlier.version)
+                return earlier
+            self.champion(retrain.model)  # It refuses a name that is another project's.
             experiment = self.experiment(retrain.model)
-            for killed in self.client.search_runs([experiment], f"{same} AND attributes.status = 'RUNNING'"):
-                self.client.set_terminated(killed.info.run_id, "KILLED")
+            for run in self.client.search_runs([experiment], same):
+                if run.info.status == "RUNNING" or (not registered and run.info.status == "FINISHED"):
+                    self.client.set_terminated(run.info.run_id, "KILLED")
             return self.record(retrain, experiment, hold_contest())
 
     def experiment(self, model: str, note: str = EXPERIMENT_NOTE) -> str:
@@ -85,77 +94,79 @@ class Registry:
             "trial": retrain.trial,
             "data": "simulated" if self.home.settings.simulated else "real",
         }
-        shared = {"data_digest": retrain.data_digest, "held_out": contest.held_out}
-        shared |= {"walkover": contest.walkover} if contest.walkover else {}
-        name = f"{retrain.as_of} {winner.name}" + ("" if retrain.trial == "weekly" else ", a trial")
-        with mlflow.start_run(experiment_id=experiment, run_name=self.home.label(name), tags=tags) as parent:
-            self.describe(contest, winner, shared, contest.figures)
-            for candidate in contest.candidates:
-                log.info("%s. %s", candidate.name, contest.verdict(candidate))
-                name = self.home.label(candidate.name)
-                with mlflow.start_run(
-                    experiment_id=experiment, run_name=name, nested=True, tags=tags
-                ) as child:
-                    self.describe(contest, candidate, shared, candidate.figures)
-                if candidate.failure:
-                    self.client.set_terminated(child.info.run_id, "FAILED")
-            source = self.log_model(winner)
+        title = f"{retrain.as_of} {winner.name}" + ("" if retrain.trial == "weekly" else ", a trial")
+        logged = log_contest(self.home, experiment, title, contest, tags, retrain.data_digest)
         if not self.client.search_registered_models(f"name = '{retrain.model}'"):
             self.client.create_registered_model(retrain.model, description=self.home.label(retrain.model))
         # One call that carries the key: a task killed at any point leaves a whole version or none.
         return self.client.create_model_version(
             retrain.model,
-            source.model_uri,
-            parent.info.run_id,
-            tags=tags | {"method": winner.method, "candidate": winner.name},
+            logged.model_uri,
+            logged.run_id,
+            tags=tags | {"method": winner.method, "candidate": winner.name, CHECKSUM: logged.checksum},
             description=self.home.label(f"{winner.name}. {contest.verdict(winner)}"),
-            model_id=source.model_id,
+            model_id=logged.model_id,
         )
-
-    def describe(self, contest: Contest, candidate: Candidate, shared: dict[str, str], figures: Any) -> None:
-        verdict = contest.verdict(candidate)
-        mlflow.set_tags({"verdict": verdict, DESCRIPTION: f"{verdict} Held out: {contest.held_out}."})
-        mlflow.log_params({"method": candidate.method, **candidate.params, **shared})
-        metrics = {**candidate.metrics, f"baseline_{contest.metric}": contest.score(contest.baseline)}
-        log_results(metrics, figures)
-        for name, table in candidate.tables.items():
-            mlflow.log_text(table.to_csv(index=False), f"{name}.csv")
-
-    def log_model(self, winner: Candidate) -> Any:
-        assert winner.save is not None
-        with tempfile.TemporaryDirectory() as scratch:
-            folder = Path(scratch) / "bundle"
-            folder.mkdir()
-            winner.save(folder)
-            return mlflow.pyfunc.log_model(
-                name=winner.method,
-                loader_module="pipelines.serving",
-                data_path=str(folder),
-                # Tocsin itself is left out: on a public index its name could be anyone's package.
-                pip_requirements=[f"{name}=={installed_version(name)}" for name in ("mlflow", "pandas")],
-            )
 
     def promote(self, version: ModelVersion) -> bool:
         """Give a contest's winner the alias, and return whether it holds it now."""
-        with self.lock:
+        return self.crown(version, lambda champion: may_replace(version, champion))
+
+    def crown(self, version: ModelVersion, may: Callable[[ModelVersion], bool] = lambda _: True) -> bool:
+        with self.home.lock("registry"):
             champion = self.champion(version.name)
-            if champion is not None and not may_replace(version, champion):
+            if pinned := self.pinned(version.name):
+                log.info("%s is pinned to version %s", version.name, pinned.version)
+                return pinned.version == version.version
+            if champion and not may(champion):
                 return False
-            self.crown(version)
+            # A version keeps its first predecessor, so that rolling back twice goes back two.
+            if champion and int(champion.version) < int(version.version) and REPLACED not in version.tags:
+                self.client.set_model_version_tag(version.name, version.version, REPLACED, champion.version)
+            self.client.set_registered_model_alias(version.name, CHAMPION, version.version)
+        log.info("Champion: %s version %s, %s", version.name, version.version, version.description)
         return True
 
-    def crown(self, version: ModelVersion) -> None:
-        self.client.set_registered_model_alias(version.name, CHAMPION, version.version)
-        log.info("Champion: %s version %s, %s", version.name, version.version, version.description)
-
-    def champions(self) -> list[ModelVersion]:
-        models = self.client.search_registered_models()
+    def models(self) -> list[RegisteredModel]:
+        """A shared server has other projects' too."""
+        found = all_pages(self.client.search_registered_models)
         return [
-            self.version(model.name, model.aliases[CHAMPION]) for model in models if CHAMPION in model.aliases
+            model
+            for model in found
+            if model.name.partition("-")[0] in PREDICTORS and all(map(is_ours, model.latest_versions))
         ]
 
-    def champion(self, model: str) -> ModelVersion | None:
-        return next((version for version in self.champions() if version.name == model), None)
+    def champions(self) -> list[ModelVersion]:
+        crowned = (model for model in self.models() if CHAMPION in model.aliases)
+        return [self.version(model.name, model.aliases[CHAMPION]) for model in crowned]
+
+    def champion(self, model: str, alias: str = CHAMPION) -> ModelVersion | None:
+        for found in self.client.search_registered_models(f"name = '{model}'"):
+            if not all(map(is_ours, found.latest_versions)):
+                raise TocsinError(f"MLflow has a model '{model}' that is not Tocsin's. Rename it there.")
+            if alias in found.aliases:
+                return self.version(model, found.aliases[alias])
+        return None
+
+    def pinned(self, model: str, as_of: dt.date = dt.date.max) -> ModelVersion | None:
+        """A replay leaves out a version that was fitted on later data than its own."""
+        version = self.champion(model, PINNED)
+        return version if version and version.tags["as_of"] <= str(as_of) else None
+
+    def pin_notes(self, model: str, as_of: dt.date = dt.date.max) -> list[str]:
+        pinned = self.pinned(model, as_of)
+        return [f"An operator has pinned {model} to version {pinned.version}."] if pinned else []
+
+    def settled(self, model: str, key: str) -> ModelVersion | None:
+        """The champion, if it was trained on just this and can still be read."""
+        champion = self.champion(model)
+        return champion if champion and champion.tags["key"] == key and self.is_whole(champion) else None
+
+    def versions(self, model: str, condition: str = "") -> list[ModelVersion]:
+        """Newest first."""
+        wanted = " AND ".join(filter(None, [f"name = '{model}'", condition]))
+        found = all_pages(partial(self.client.search_model_versions, wanted))
+        return sorted(found, key=lambda version: -int(version.version))
 
     def version(self, model: str, number: int) -> ModelVersion:
         return self.client.get_model_version(model, str(number))
@@ -172,13 +183,44 @@ class Registry:
         own = {name: logged_value(params[name]) for name in names}
         return named_entry(champion.tags["method"], settings.model_copy(update=own), settings)
 
-    def folder(self, version: ModelVersion) -> Path:
-        """Return the folder that the winner saved, for a caller that needs only a part of it."""
-        whole = mlflow.artifacts.download_artifacts(f"models:/{version.name}/{version.version}")
-        return Path(whole, "data", "bundle")
+    def load(self, version: ModelVersion, read: Callable[[Path], Part]) -> Part:
+        """Return what `read` makes of the folder that the winner saved."""
+        with tempfile.TemporaryDirectory() as scratch:
+            try:
+                uri = f"models:/{version.name}/{version.version}"
+                folder = Path(mlflow.artifacts.download_artifacts(uri, dst_path=scratch), "data", "bundle")
+                if version.tags.get(CHECKSUM) not in (None, folder_digest(folder)):
+                    raise ValueError("its files have changed")
+                return read(folder)
+            except (TocsinError, MemoryError):
+                raise
+            except Exception as error:  # Each store and each file format fails in ways of its own.
+                self.version(version.name, version.version)  # If MLflow is down, this says so.
+                remedy = (
+                    "Unpin it, or pin another." if self.pinned(version.name) else "The next run replaces it."
+                )
+                cause = str(error).partition("\n")[0][:200]
+                raise DamagedModel(
+                    f"{version.name} version {version.version} is damaged: {cause}. {remedy}"
+                ) from error
 
-    def load(self, version: ModelVersion) -> Any:
-        return mlflow.pyfunc.load_model(f"models:/{version.name}/{version.version}")
+    def is_whole(self, version: ModelVersion) -> bool:
+        try:
+            self.load(version, read_manifest if CHECKSUM in version.tags else read_bundle)
+        except DamagedModel as error:
+            log.warning("%s", error)
+            return False
+        return True
+
+
+def all_pages(search: Callable[..., Any]) -> Iterator[Any]:
+    yield from (page := search())
+    while page.token:
+        yield from (page := search(page_token=page.token))
+
+
+def is_ours(version: ModelVersion) -> bool:
+    return {"key", "trial", "as_of"} <= version.tags.keys()
 
 
 def logged_value(text: str) -> Any:
@@ -187,13 +229,6 @@ def logged_value(text: str) -> Any:
         return ast.literal_eval(text)
     except (ValueError, SyntaxError):
         return text
-
-
-def log_results(metrics: Mapping[str, float], figures: Mapping[str, Any]) -> None:
-    """Add to the active run."""
-    mlflow.log_metrics({name: value for name, value in metrics.items() if math.isfinite(value)})
-    for name, figure in figures.items():
-        mlflow.log_figure(figure, f"{name}.png")
 
 
 def has_defended(champion: ModelVersion | None, winner: ModelVersion) -> bool:
@@ -205,7 +240,7 @@ def has_defended(champion: ModelVersion | None, winner: ModelVersion) -> bool:
 
 def may_replace(version: ModelVersion, champion: ModelVersion) -> bool:
     """An earlier date never does, nor does a weekly rerun undo a trial that beat it on the same data."""
-    was_beaten = version.tags["key"] == champion.tags.get("key") and champion.tags["trial"] != "weekly"
-    return version.tags["as_of"] >= champion.tags.get("as_of", "") and not (
+    was_beaten = version.tags["key"] == champion.tags["key"] and champion.tags["trial"] != "weekly"
+    return version.tags["as_of"] >= champion.tags["as_of"] and not (
         was_beaten and version.tags["trial"] == "weekly"
     )

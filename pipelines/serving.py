@@ -28,7 +28,10 @@ def read_manifest(folder: Path) -> dict[str, Any]:
     return manifest
 
 
+def read_bundle(folder: Path) -> Any:
+    return pkgutil.resolve_name(PREDICTORS[read_manifest(folder)["kind"]]).read(folder)
+
+
 def _load_pyfunc(data_path: str) -> Any:
     """MLflow calls this by name."""
-    folder = Path(data_path)
-    return pkgutil.resolve_name(PREDICTORS[read_manifest(folder)["kind"]]).read(folder)
+    return read_bundle(Path(data_path))

@@ -1,5 +1,6 @@
 """The typed contents of tocsin.toml."""
 
+import os
 import re
 import tomllib
 from collections.abc import Iterable
@@ -14,6 +15,7 @@ from pydantic import (
     ValidationError,
     ValidationInfo,
     field_validator,
+    model_validator,
 )
 
 from models.errors import TocsinError
@@ -31,6 +33,8 @@ from pipelines.sources.http import HttpOptions
 
 Options = TypeVar("Options", bound=BaseModel)
 Port = Annotated[int, Field(ge=1, le=65535)]
+Site = Annotated[str, Field(pattern=r"^https?://[^/@\s]+/?$")]
+SECRET = re.compile(r"\$\{(TOCSIN_\w+)\}")
 
 
 def require_among(names: Iterable[str], choices: Iterable[str]) -> None:
@@ -54,7 +58,22 @@ class Storage(Section):
         return place
 
 
+class Cluster(Section):
+    """`airflow` is its API server as the other services reach it. Their keys all derive from `secret`."""
+
+    airflow: Site
+    airflow_database: str
+    mlflow_database: str
+    broker: str
+    password: str = Field(min_length=12)
+    secret: str = Field(min_length=32)
+
+
 class Server(Section):
+    """A URL is the one that browsers use, where a proxy stands in front."""
+
+    airflow_url: Site | None = None
+    mlflow_url: Site | None = None
     airflow_port: Port = 8080
     mlflow_port: Port = 5000
     schedule: str = "0 6 * * 1"
@@ -127,6 +146,7 @@ class Settings(Section):
     simulated: bool = False
     storage: Storage = Storage()
     server: Server = Server()
+    cluster: Cluster | None = None
     http: HttpOptions = HttpOptions()
     quality: Quality = Quality()
     forecast: Forecast = Forecast()
@@ -138,6 +158,21 @@ class Settings(Section):
     bulletin: BulletinOptions = BulletinOptions()
     alerts: AlertOptions = AlertOptions()
     feeds: dict[str, Any] = Field(default_factory=dict)
+
+    @model_validator(mode="after")
+    def suits_a_cluster(self) -> "Settings":
+        """Workers share no home, so nothing that they need may be in one."""
+        if self.cluster:
+            if not all(place for _, place in self.storage) or str(self.storage.warehouse).startswith(
+                "sqlite"
+            ):
+                raise ValueError("a cluster needs all three of [storage], with PostgreSQL as its warehouse")
+            for name in "covariates", "borders":
+                if (path := getattr(self.maps, name)) and not path.is_absolute():
+                    raise ValueError(
+                        f"a cluster needs maps.{name} to be an absolute path that each worker has"
+                    )
+        return self
 
     def stale_after_days(self, source: str) -> int | None:
         """Illness counts are stale once the next release is overdue, which depends on their delay."""
@@ -152,9 +187,21 @@ def read_settings(path: Path) -> Settings:
         written = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
         raise TocsinError(f"{path} is not valid TOML in UTF-8: {error}") from error
-    settings = checked(Settings, written, f"{path}: ")
+    settings = checked(Settings, with_secrets(written, path), f"{path}: ")
     feeds = {name: feed_options(name, table, f"{path}: feeds.") for name, table in settings.feeds.items()}
     return settings.model_copy(update={"feeds": feeds})
+
+
+def with_secrets(written: Any, path: Path) -> Any:
+    """Put each `${TOCSIN_NAME}`'s value in its place, so that the file need hold no secret."""
+    if isinstance(written, dict):
+        return {key: with_secrets(value, path) for key, value in written.items()}
+    if isinstance(written, list):
+        return [with_secrets(value, path) for value in written]
+    try:
+        return SECRET.sub(lambda name: os.environ[name[1]], written) if isinstance(written, str) else written
+    except KeyError as name:
+        raise TocsinError(f"{path} needs the environment variable {name}, which is not set.") from None
 
 
 def feed_options(name: str, table: Any, where: str) -> Section:
@@ -172,7 +219,7 @@ def checked(kind: type[Options], values: Any, where: str) -> Options:
     except ValidationError as error:
         faults = [
             ".".join(map(str, fault["loc"]))
-            + ": "
+            + (": " if fault["loc"] else "")
             + ("unknown key" if fault["type"] == "extra_forbidden" else fault["msg"])
             for fault in error.errors()
         ]

@@ -6,11 +6,12 @@ import sqlalchemy as sa
 
 from pipelines.clock import RunTime
 from pipelines.home import Home
-from pipelines.launch.environment import airflow_database
+from pipelines.launch.environment import airflow_database, has_airflow_database
 from pipelines.quality.health import freshness
 from pipelines.registry import Registry
 from pipelines.sources import SOURCES
-from pipelines.warehouse.schema import editions, loads, quarantine, stale_products
+from pipelines.upkeep import champions
+from pipelines.warehouse.schema import IS_HELD, editions, loads, quarantine, stale_products
 
 LATEST, RUNS_OF_EACH_DAG = 5, 2
 Records = list[dict[str, Any]]
@@ -26,15 +27,7 @@ def read_status(home: Home) -> dict[str, Any]:
             "quarantine": records(connection, quarantine_reasons()),
             "runs": last_runs(home),
             "published": records(connection, current_editions()),
-            "champions": [
-                {
-                    "model": v.name,
-                    "version": int(v.version),
-                    "as_of": v.tags.get("as_of"),
-                    "why": v.description,
-                }
-                for v in Registry(home).champions()
-            ],
+            "champions": champions.listed(Registry(home)),
         }
 
 
@@ -68,7 +61,7 @@ def quarantine_reasons() -> sa.Select:
             loads.c.source, sa.func.count().label("values"), sa.func.min(quarantine.c.reason).label("example")
         )
         .join_from(quarantine, loads)
-        .where(loads.c.status == "stored")
+        .where(loads.c.status == "stored", IS_HELD)
         .group_by(loads.c.source)
     )
 
@@ -88,15 +81,13 @@ def current_editions() -> sa.Select:
 
 def last_runs(home: Home) -> Records:
     """Read straight from Airflow's database, which needs neither a server nor Airflow's slow import."""
-    if not airflow_database(home).exists():
+    if not has_airflow_database(home):
         return []
     query = sa.text(
         """SELECT dag_id AS dag, run_id, state
-        FROM (SELECT *, ROW_NUMBER() OVER (PARTITION BY dag_id ORDER BY id DESC) AS age FROM dag_run)
+        FROM (SELECT *, ROW_NUMBER() OVER (PARTITION BY dag_id ORDER BY id DESC) AS age FROM dag_run) AS runs
         WHERE age <= :latest ORDER BY id DESC"""
     )
-    with sa.create_engine(
-        f"sqlite:///{airflow_database(home)}", poolclass=sa.NullPool
-    ).connect() as connection:
+    with sa.create_engine(airflow_database(home), poolclass=sa.NullPool).connect() as connection:
         has_runs = sa.inspect(connection).has_table("dag_run")
         return records(connection, query.bindparams(latest=RUNS_OF_EACH_DAG)) if has_runs else []

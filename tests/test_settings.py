@@ -34,7 +34,7 @@ def test_errors_show_no_secret(tmp_path):
     home = Home.create(
         tmp_path / "b", "[storage]\nwarehouse = 'postgresql+psycopg://me:hunter2@127.0.0.1:1/db'"
     )
-    with pytest.raises(TocsinError, match="Cannot open the warehouse") as unreachable:
+    with pytest.raises(OSError, match="Cannot use the warehouse") as unreachable:
         _ = home.warehouse
     assert "hunter2" not in f"{wrong_key.value} {unreachable.value}"
 

@@ -7,8 +7,23 @@ import sys
 import typer
 
 from models.errors import TocsinError
-from pipelines.cli import alerts, data, extract, farms, forecast, homes, running, users, wiki
+from pipelines.cli import (
+    alerts,
+    champions,
+    data,
+    extract,
+    farms,
+    forecast,
+    homes,
+    quarantine,
+    running,
+    services,
+    upkeep,
+    users,
+    wiki,
+)
 from pipelines.cli.map import risk_map
+from pipelines.outcomes import without_logins
 
 app = typer.Typer(
     help="Tocsin: a weekly pipeline for epidemic intelligence.",
@@ -34,7 +49,16 @@ app.command()(farms.trace)
 app.command()(farms.farm_risk)
 app.command("map")(risk_map)
 app.command()(alerts.alerts)
+app.command()(upkeep.backup)
+app.command()(upkeep.restore)
+app.command()(upkeep.rebuild)
+app.command()(upkeep.prune)
+app.command()(upkeep.migrate)
+app.command(context_settings=services.PASS_ON)(services.airflow)
+app.command()(services.serve)
 app.add_typer(users.app, name="user")
+app.add_typer(champions.app, name="model")
+app.add_typer(quarantine.app, name="quarantine")
 
 
 @app.callback()
@@ -57,7 +81,9 @@ def main() -> None:
         logger.propagate = False
     try:
         app()
-    except TocsinError as error:
-        sys.exit(f"Error: {' '.join(str(error).split())}")
-    except OSError as error:
-        sys.exit(f"Error: {error}")
+    except Exception as error:
+        # MLflow and SQLAlchemy are too slow to import only to name their errors.
+        is_store = type(error).__module__ in ("mlflow.exceptions", "sqlalchemy.exc")
+        if not is_store and not isinstance(error, TocsinError | OSError):
+            raise
+        sys.exit(f"Error: {' '.join(without_logins(str(getattr(error, 'orig', error))).split())}")

@@ -51,9 +51,10 @@ def retract(
 ) -> None:
     """Withdraw a wrong load. The next run publishes a corrected edition."""
     from pipelines.home import Home
+    from pipelines.journal import changing_loads
     from pipelines.warehouse import loads
 
-    with Home(home).warehouse.writing() as connection:
+    with changing_loads(Home(home)) as connection:
         withdrawn = loads.retract(connection, load)
     print(f"Retracted load {load}, {withdrawn.name}. The next run publishes without it.")
 

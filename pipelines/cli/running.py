@@ -76,8 +76,9 @@ def train(
 def up(home: HomeOption = None) -> None:
     """Start Airflow and MLflow, with the schedule on. Ctrl-C stops both."""
     from pipelines.home import Home
-    from pipelines.launch.environment import airflow_environment, airflow_url, home_secrets
-    from pipelines.launch.servers import mlflow_address, serving
+    from pipelines.launch.environment import airflow_url, home_secrets
+    from pipelines.launch.servers import serving
+    from pipelines.launch.services import mlflow_address
     from pipelines.users import OWNER
 
     opened = Home(home)
@@ -85,7 +86,6 @@ def up(home: HomeOption = None) -> None:
         if stop != signal.SIGHUP or signal.getsignal(stop) != signal.SIG_IGN:  # nohup ignores it.
             signal.signal(stop, signal.default_int_handler)
     with suppress(KeyboardInterrupt), serving(opened) as servers:
-        servers.start("case-watcher", ["pipelines.launch.watcher"], airflow_environment(opened))
         print(opened.label("Tocsin is up") + ". Ctrl-C stops it.")
         print(f"  Airflow  {airflow_url(opened)}\n  MLflow   {mlflow_address(opened)}")
         # Anything but a terminal is likely to be a log.

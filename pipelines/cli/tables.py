@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import pandas as pd
 from rich import box
 from rich.console import Console
 from rich.table import Column, Table
@@ -11,6 +12,10 @@ from pipelines.home import Home
 from pipelines.warehouse.exports import read_current
 
 TITLES = {"loads": "Latest loads", "runs": "Latest runs"}
+
+
+def as_records(frame: pd.DataFrame) -> list[dict[str, Any]]:
+    return frame.astype(object).where(frame.notna(), None).to_dict("records")
 
 
 def print_records(title: str, records: list[dict[str, Any]]) -> None:
@@ -51,5 +56,6 @@ def print_forecast(home: Home) -> None:
 def print_events(home: Home) -> None:
     events = read_current(home.warehouse, "events").query("status != 'earlier'")
     columns = ["status", "disease", "host", "country", "place", "cases", "deaths", "articles", "evidence"]
-    shown = events.sort_values(["status", "disease"])[columns].astype(object)
-    print_records(home.label("This week's events"), shown.where(shown.notna(), None).to_dict("records"))
+    print_records(
+        home.label("This week's events"), as_records(events.sort_values(["status", "disease"])[columns])
+    )

@@ -1,37 +1,64 @@
-"""The embedded Airflow's configuration, secrets and database."""
+"""Airflow's configuration, secrets and database."""
 
 import base64
+import hmac
 import json
 import os
+import re
 import secrets
 import subprocess
 import sys
 from importlib.metadata import version
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from filelock import FileLock
 
 from models.errors import TocsinError
 from pipelines.home import Home
+from pipelines.settings import Cluster
 from pipelines.users import OWNER, passwords_file, read_names, roles, write_name
 
 HOST = "127.0.0.1"
 DAG_FOLDER = Path(__file__).parents[2] / "dags"
+KEYS = ("jwt", "airflow_session", "mlflow_session")
+
+
+def airflow_api(home: Home) -> str:
+    """Where Tocsin's own processes reach Airflow."""
+    cluster = home.settings.cluster
+    return cluster.airflow.rstrip("/") if cluster else f"http://{HOST}:{home.settings.server.airflow_port}"
 
 
 def airflow_url(home: Home) -> str:
-    return f"http://{HOST}:{home.settings.server.airflow_port}"
+    """Where a browser finds it."""
+    server = home.settings.server
+    return (server.airflow_url or f"http://{HOST}:{server.airflow_port}").rstrip("/")
 
 
-def airflow_database(home: Home) -> Path:
-    return home.path / "airflow" / "airflow.db"
+def airflow_database(home: Home) -> str:
+    cluster = home.settings.cluster
+    return cluster.airflow_database if cluster else f"sqlite:///{home.path / 'airflow' / 'airflow.db'}"
+
+
+def has_airflow_database(home: Home) -> bool:
+    return bool(home.settings.cluster) or (home.path / "airflow" / "airflow.db").exists()
+
+
+def airflow_command(*arguments: str) -> list[str]:
+    return [sys.executable, "-m", "airflow", *arguments]
 
 
 def home_secrets(home: Home) -> dict[str, str]:
+    if cluster := home.settings.cluster:
+        secret = cluster.secret.encode()
+        fernet = base64.urlsafe_b64encode(hmac.digest(secret, b"fernet", "sha256")).decode()
+        keys = {name: hmac.digest(secret, name.encode(), "sha512").hex() for name in KEYS}
+        return {"password": cluster.password, "fernet": fernet, **keys}
     path = home.path / "secrets.json"
     with FileLock(home.path / "secrets.lock"):
         if not path.exists() or not path.stat().st_size:
-            keys = {name: secrets.token_urlsafe(64) for name in ("jwt", "airflow_session", "mlflow_session")}
+            keys = {name: secrets.token_urlsafe(64) for name in KEYS}
             fernet = base64.urlsafe_b64encode(secrets.token_bytes(32)).decode()
             path.touch(mode=0o600)
             path.write_text(
@@ -52,8 +79,8 @@ def airflow_environment(home: Home) -> dict[str, str]:
         "CORE__FERNET_KEY": keys["fernet"],
         "CORE__SIMPLE_AUTH_MANAGER_USERS": ",".join(logins),
         "CORE__SIMPLE_AUTH_MANAGER_PASSWORDS_FILE": passwords_file(home),
-        "CORE__EXECUTION_API_SERVER_URL": f"{airflow_url(home)}/execution/",
-        "DATABASE__SQL_ALCHEMY_CONN": f"sqlite:///{airflow_database(home)}",
+        "CORE__EXECUTION_API_SERVER_URL": f"{airflow_api(home)}/execution/",
+        "DATABASE__SQL_ALCHEMY_CONN": airflow_database(home),
         "API__HOST": HOST,
         "API__PORT": home.settings.server.airflow_port,
         "API__BASE_URL": airflow_url(home),
@@ -63,16 +90,38 @@ def airflow_environment(home: Home) -> dict[str, str]:
         # httpx logs each address in full, with any key in it.
         "LOGGING__NAMESPACE_LEVELS": "httpx=WARNING great_expectations=WARNING alembic=WARNING",
     }
-    # The user's own Airflow settings could point this one at their database.
-    inherited = {name: value for name, value in os.environ.items() if not name.startswith("AIRFLOW")}
-    return inherited | {
+    settings = {f"AIRFLOW__{name}": str(value) for name, value in config.items()}
+    if home.settings.cluster:
+        # Its environment is the cluster's own, so it may tune Airflow.
+        environment = settings | cluster_settings(home.settings.cluster) | dict(os.environ)
+    else:
+        # The user's own Airflow settings could point this one at their database.
+        inherited = {name: value for name, value in os.environ.items() if not re.match("_*AIRFLOW", name)}
+        environment = inherited | settings
+    direct = [
+        HOST,
+        urlsplit(airflow_api(home)).hostname,
+        os.environ.get("no_proxy") or os.environ.get("NO_PROXY"),
+    ]
+    return environment | {
         "AIRFLOW_HOME": str(home.path / "airflow"),
         "TOCSIN_HOME": str(home.path),
         "TOCSIN_SCHEDULE": home.settings.server.schedule,
         "TOCSIN_SIMULATED": "1" if home.settings.simulated else "",
+        "TOCSIN_HOME_QUEUE": "home" if home.settings.cluster else "default",
         "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")]),
-        "no_proxy": ",".join(filter(None, [HOST, os.environ.get("no_proxy") or os.environ.get("NO_PROXY")])),
-        **{f"AIRFLOW__{name}": str(value) for name, value in config.items()},
+        "no_proxy": ",".join(filter(None, direct)),
+    }
+
+
+def cluster_settings(cluster: Cluster) -> dict[str, str]:
+    return {
+        "AIRFLOW__CORE__EXECUTOR": "CeleryExecutor",
+        "AIRFLOW__CORE__PARALLELISM": "32",
+        "AIRFLOW__CORE__DAGS_ARE_PAUSED_AT_CREATION": "False",
+        "AIRFLOW__CELERY__BROKER_URL": cluster.broker,
+        "AIRFLOW__CELERY__RESULT_BACKEND": f"db+{cluster.airflow_database}",
+        "AIRFLOW__CELERY__WORKER_CONCURRENCY": "2",
     }
 
 
@@ -81,14 +130,14 @@ def prepare_airflow(home: Home) -> None:
     folder = home.path / "airflow"
     folder.mkdir(exist_ok=True)
     home.logs.mkdir(exist_ok=True)
-    if OWNER not in read_names(passwords_file(home)):
+    if home.settings.cluster or OWNER not in read_names(passwords_file(home)):
         write_name(passwords_file(home), OWNER, home_secrets(home)["password"])
     migrated = folder / f"migrated-{version('apache-airflow-core')}"
-    if migrated.exists() and airflow_database(home).exists():
+    if migrated.exists() and (folder / "airflow.db").exists():
         return
     log_file = home.logs / "airflow-migrate.log"
     with log_file.open("w") as output:
-        command = [sys.executable, "-m", "airflow", "db", "migrate"]
+        command = airflow_command("db", "migrate")
         done = subprocess.run(
             command, env=airflow_environment(home), cwd=folder, stdout=output, stderr=output
         )

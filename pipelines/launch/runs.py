@@ -24,10 +24,10 @@ def run_week(home: Home, as_of: dt.date | None, only: Sequence[str] = ()) -> Non
     if unknown := set(only) - set(DAGS):
         raise TocsinError(f"There is no DAG '{unknown.pop()}'. Choose from: {', '.join(DAGS)}.")
     dag_ids = [dag_id for dag_id in DAGS if dag_id in (only or WEEKLY_DAGS)]
-    if is_up(home):
+    if home.settings.cluster or is_up(home):
         scheduler = Scheduler(home)
         if failed := [dag_id for dag_id in dag_ids if not scheduler.run(dag_id, as_of)]:
-            raise TocsinError(f"{', '.join(failed)} failed. The logs are at {scheduler.url}.")
+            raise TocsinError(f"{', '.join(failed)} failed. The logs are at {scheduler.site}.")
         return
     with waiting_for(airflow_lock(home)):
         run_embedded(home, dag_ids, as_of)
@@ -51,7 +51,13 @@ def run_embedded(home: Home, dag_ids: list[str], as_of: dt.date | None) -> None:
     environment = airflow_environment(home) | {"TOCSIN_RETRIES": "0"}
     with log_file.open("w") as output, os.fdopen(reader, encoding="utf-8") as progress:
         process = subprocess.Popen(
-            command, env=environment, cwd=home.path, stdout=output, stderr=output, pass_fds=[writer]
+            command,
+            env=environment,
+            cwd=home.path,
+            stdin=subprocess.PIPE,
+            stdout=output,
+            stderr=output,
+            pass_fds=[writer],
         )
         os.close(writer)
         try:

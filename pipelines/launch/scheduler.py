@@ -1,4 +1,4 @@
-"""Talking to the Airflow that `tocsin up` started."""
+"""Talking to a running Airflow: that of `tocsin up`, or a cluster's."""
 
 import datetime as dt
 import logging
@@ -11,7 +11,7 @@ import httpx
 from models.errors import TocsinError
 from pipelines.home import Home
 from pipelines.launch import DAGS
-from pipelines.launch.environment import airflow_url, home_secrets
+from pipelines.launch.environment import airflow_api, airflow_url, home_secrets
 from pipelines.users import OWNER
 
 log = logging.getLogger(__name__)
@@ -21,7 +21,7 @@ FINISHED = ("success", "failed", "skipped", "upstream_failed")
 
 class Scheduler:
     def __init__(self, home: Home) -> None:
-        self.url = airflow_url(home)
+        self.url, self.site = airflow_api(home), airflow_url(home)
         self.headers: dict[str, str] = {}
         login = {"username": OWNER, "password": home_secrets(home)["password"]}
         self.headers["Authorization"] = "Bearer " + self.ask("POST", "/auth/token", login)["access_token"]
@@ -53,10 +53,10 @@ class Scheduler:
         """Trigger a run, report each task as it ends, and return whether the run succeeded."""
         dag = f"/api/v2/dags/{dag_id}"
         if self.ask("GET", dag)["is_paused"]:
-            raise TocsinError(f"{dag_id} is paused. Unpause it at {self.url}, or stop `tocsin up`.")
+            raise TocsinError(f"{dag_id} is paused. Unpause it at {self.site}.")
         run_id = self.trigger(dag_id, {"as_of": as_of and str(as_of)})
         run = f"{dag}/dagRuns/{quote(run_id)}"
-        log.info("Triggered in the scheduler: %s/dags/%s/runs/%s", self.url, dag_id, quote(run_id))
+        log.info("Triggered in the scheduler: %s/dags/%s/runs/%s", self.site, dag_id, quote(run_id))
         reported = set()
         while True:
             state = self.ask("GET", run)["state"]

@@ -1,16 +1,11 @@
 """Airflow and MLflow as child processes that listen on loopback alone."""
 
-import configparser
 import logging
-import os
 import socket
 import subprocess
-import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from itertools import count
-from pathlib import Path
 
 import httpx
 import psutil
@@ -18,17 +13,20 @@ from filelock import FileLock, Timeout
 
 from models.errors import TocsinError
 from pipelines.home import Home
-from pipelines.launch.environment import HOST, airflow_environment, home_secrets, prepare_airflow
+from pipelines.launch.environment import HOST, airflow_command, airflow_environment, prepare_airflow
 from pipelines.launch.scheduler import Scheduler
-from pipelines.users import OWNER
+from pipelines.launch.services import Service, mlflow_server, watcher
 
 log = logging.getLogger(__name__)
 
 START_SECONDS = 300
 STOP_SECONDS = 15
-WATCH_SECONDS = 3600
 # `airflow standalone` would also open log servers, on every interface.
-AIRFLOW_SERVICES = {"api-server": [], "scheduler": ["--skip-serve-logs"], "dag-processor": []}
+AIRFLOW_SERVICES = {
+    "api-server": ["--proxy-headers"],
+    "scheduler": ["--skip-serve-logs"],
+    "dag-processor": [],
+}
 
 
 def airflow_lock(home: Home) -> FileLock:
@@ -48,20 +46,16 @@ def is_up(home: Home) -> bool:
         return True
 
 
-def mlflow_address(home: Home) -> str:
-    return home.mlflow_url if home.has_remote_mlflow else f"http://{HOST}:{home.settings.server.mlflow_port}"
-
-
 class Servers:
     def __init__(self, home: Home) -> None:
         self.home = home
         self.processes: dict[str, subprocess.Popen] = {}
 
-    def start(self, name: str, arguments: list[str], environment: dict[str, str]) -> None:
+    def start(self, name: str, service: Service) -> None:
         with (self.home.logs / f"{name}.log").open("a") as output:
             self.processes[name] = subprocess.Popen(
-                [sys.executable, "-m", *arguments],
-                env=environment,
+                service.command,
+                env=service.environment,
                 cwd=self.home.path,
                 stdin=subprocess.DEVNULL,
                 stdout=output,
@@ -85,19 +79,17 @@ class Servers:
         raise TocsinError(f"The servers were not ready after {START_SECONDS} s. See {self.home.logs}.")
 
     def watch(self) -> None:
-        """A scheduler that hangs or dies cannot say so itself."""
+        """A scheduler that dies cannot say so itself."""
         from pipelines.products.bulletin import outbox
 
-        for second in count(1):
-            try:
+        try:
+            while True:
                 self.require_alive()
-            except TocsinError:
-                with suppress(TocsinError):
-                    outbox.report_failure(self.home, "tocsin up", "A server stopped, so nothing is running.")
-                raise
-            if second % WATCH_SECONDS == 0:
-                subprocess.run([Path(sys.executable).with_name("tocsin"), "alerts", "--home", self.home.path])
-            time.sleep(1)
+                time.sleep(1)
+        except TocsinError:
+            with suppress(TocsinError, OSError):
+                outbox.report_failure(self.home, "tocsin up", "A server stopped, so nothing is running.")
+            raise
 
     def stop(self) -> None:
         family = psutil.Process().children(recursive=True)
@@ -111,6 +103,8 @@ class Servers:
 @contextmanager
 def serving(home: Home) -> Iterator[Servers]:
     """Enter once the servers answer and the schedule is on; leaving stops them all."""
+    if home.settings.cluster:
+        raise TocsinError("This home is part of a cluster, whose services start on their own.")
     if is_up(home):
         raise TocsinError(f"`tocsin up` is already running for {home.path}.")
     require_free_port(home, "airflow_port")
@@ -122,14 +116,17 @@ def serving(home: Home) -> Iterator[Servers]:
         log.info("Starting Airflow and MLflow")
         prepare_airflow(home)
         if not home.has_remote_mlflow:
-            start_mlflow(home, servers)
+            require_free_port(home, "mlflow_port")
+            servers.start("mlflow", mlflow_server(home))
         for name, arguments in AIRFLOW_SERVICES.items():
-            servers.start(f"airflow-{name}", ["airflow", name, *arguments], airflow_environment(home))
-        if not home.has_remote_mlflow:
-            servers.wait_until(
-                lambda: httpx.get(f"{mlflow_address(home)}/health", trust_env=False).raise_for_status()
+            servers.start(
+                f"airflow-{name}", Service(airflow_command(name, *arguments), airflow_environment(home))
             )
+        if not home.has_remote_mlflow:
+            health = f"http://{HOST}:{home.settings.server.mlflow_port}/health"
+            servers.wait_until(lambda: httpx.get(health, trust_env=False).raise_for_status())
         servers.wait_until(lambda: Scheduler(home).unpause_all())
+        servers.start("case-watcher", watcher(home))
         yield servers
 
 
@@ -141,29 +138,3 @@ def require_free_port(home: Home, setting: str) -> None:
         raise TocsinError(
             f"Port {port} is in use. Change server.{setting} in {home.settings_file}."
         ) from None
-
-
-def start_mlflow(home: Home, servers: Servers) -> None:
-    require_free_port(home, "mlflow_port")
-    config = configparser.ConfigParser()
-    config["mlflow"] = {
-        "default_permission": "READ",
-        "database_uri": f"sqlite:///{home.path / 'mlflow_logins.db'}",
-        "admin_username": OWNER,
-        "auth_cache_ttl_seconds": "60",
-    }
-    config_file = home.path / "mlflow_logins.ini"
-    with config_file.open("w") as file:
-        config.write(file)
-    keys = home_secrets(home)
-    environment = os.environ | {
-        "MLFLOW_BACKEND_STORE_URI": home.mlflow_url,  # Not an argument, which other users could read.
-        "MLFLOW_AUTH_CONFIG_PATH": str(config_file),
-        "MLFLOW_AUTH_ADMIN_PASSWORD": keys["password"],
-        "MLFLOW_FLASK_SERVER_SECRET_KEY": keys["mlflow_session"],
-        "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false",
-    }
-    address = ["--host", HOST, "--port", str(home.settings.server.mlflow_port)]
-    servers.start(
-        "mlflow", ["mlflow", "server", *address, "--workers", "1", "--app-name", "basic-auth"], environment
-    )

@@ -1,16 +1,21 @@
-"""Starts `farm_risk` when a case arrives. A process of `tocsin up`, so that Airflow has no empty runs."""
+"""Starts `farm_risk` when a case arrives, and raises alerts each hour, even if the scheduler hangs.
+
+It is a process of its own, so that Airflow has no empty runs.
+"""
 
 import logging
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import sqlalchemy as sa
 
 from models.errors import TocsinError
 from pipelines import clock
-from pipelines.collect import collect, settled_files
+from pipelines.collect import collect
 from pipelines.home import Home
+from pipelines.inbox import settled_files
 from pipelines.launch.scheduler import Scheduler
+from pipelines.products.bulletin import outbox
 from pipelines.products.farms import CASES, PRODUCT
 from pipelines.warehouse import editions, tables
 from pipelines.warehouse.schema import edition_loads, loads
@@ -19,6 +24,7 @@ log = logging.getLogger(__name__)
 
 DAG = "farm_risk"
 LOOK_SECONDS, FEED_SECONDS, FAILED_FEED_SECONDS = 10, 60, 180
+ALERT_SECONDS = 3600
 
 
 def unpublished_cases(home: Home) -> set[int]:
@@ -39,6 +45,13 @@ class Watcher:
     asked_for: object = None
     next_poll: float = 0
     feed_is_down: bool = False
+    next_alerts: float = field(default_factory=lambda: time.monotonic() + ALERT_SECONDS)
+
+    def alert(self, home: Home) -> None:
+        if time.monotonic() >= self.next_alerts:
+            self.next_alerts = time.monotonic() + ALERT_SECONDS
+            outbox.raise_alerts(home)
+            outbox.deliver(home)
 
     def poll_feed(self, home: Home) -> None:
         if CASES not in home.settings.feeds or time.monotonic() < self.next_poll:
@@ -74,8 +87,12 @@ if __name__ == "__main__":
     logging.basicConfig(format="%(asctime)s %(message)s")
     watcher = Watcher()
     while True:
-        time.sleep(LOOK_SECONDS)
         try:
-            watcher.look(Home())
+            home = Home()
+            (home.path / "watcher.alive").touch()  # For a container's health check.
+            time.sleep(LOOK_SECONDS)
+            watcher.alert(home)
+            watcher.look(home)
         except Exception:  # Its end would stop the servers, and the next look may well succeed.
-            log.exception("Could not look for new cases")
+            log.exception("Could not look for new cases or alerts")
+            time.sleep(LOOK_SECONDS)

@@ -99,7 +99,8 @@ class RecordSource:
 
     The source's suite is shown the columns named in `checked`, and `fields` are those of `content`.
     `reconcile` takes the file's name and the rows that passed the gate, and may look at stored records to
-    set their `key`, `content` or `problem`. It also stores whatever the contents refer to.
+    set their `key`, `content` or `problem`. It also stores whatever the contents refer to. `screen` only sets
+    `problem`, and may look at published results too, which a rebuild lacks.
     """
 
     parse: "Callable[[RawFile], pd.DataFrame]"
@@ -107,6 +108,7 @@ class RecordSource:
     fields: tuple[str, ...]
     feeds: Mapping[str, Feed] = field(default_factory=dict)
     reconcile: "Callable[[sa.Connection, str, pd.DataFrame], pd.DataFrame] | None" = None
+    screen: "Callable[[sa.Connection, pd.DataFrame], pd.DataFrame] | None" = None
 
 
 class TableParser(Protocol):

@@ -67,7 +67,7 @@ def parse(file: RawFile) -> pd.DataFrame:
     return with_problem(rows, rows["reviewer"] == "", "It names no reviewer")
 
 
-def reconcile(connection: sa.Connection, file: str, rows: pd.DataFrame) -> pd.DataFrame:
+def screen(connection: sa.Connection, rows: pd.DataFrame) -> pd.DataFrame:
     known = set(statements_with(connection, "occurrences", "key", rows["id"])["key"])
     published = occurrence_rows.c.report_id
     for ids in in_batches(set(rows["id"]) - known):
@@ -75,4 +75,4 @@ def reconcile(connection: sa.Connection, file: str, rows: pd.DataFrame) -> pd.Da
     return with_problem(rows, ~rows["id"].isin(known), "There is no report with this id")
 
 
-SOURCE = RecordSource(parse, checked=("line", *HEADERS), fields=tuple(HEADERS), reconcile=reconcile)
+SOURCE = RecordSource(parse, checked=("line", *HEADERS), fields=tuple(HEADERS), screen=screen)

@@ -1,8 +1,8 @@
 """What a kind of data provides, so that ingesting, health and exports treat all sources alike."""
 
 import datetime as dt
-from dataclasses import dataclass
-from typing import Protocol
+from dataclasses import dataclass, fields
+from typing import Any, Protocol
 
 import pandas as pd
 import sqlalchemy as sa
@@ -13,7 +13,10 @@ from pipelines.clock import RunTime
 
 @dataclass(frozen=True)
 class Arrival:
-    """The columns of `loads` that are known before the file is read."""
+    """The columns of `loads` that are known before the file is read.
+
+    Files with one `batch_start` count as one first load. `options` are those of farm files.
+    """
 
     source: str
     name: str
@@ -22,6 +25,14 @@ class Arrival:
     stated_known_at: dt.date | None
     feed: str | None
     run_id: str | None
+    batch_start: dt.datetime
+    variable: str | None = None
+    options: dict[str, Any] | None = None
+    released_from: int | None = None
+
+    @classmethod
+    def of(cls, load: sa.Row) -> "Arrival":
+        return cls(**{field.name: getattr(load, field.name) for field in fields(cls)})
 
     def known_at(self, released: pd.Series) -> pd.Series:
         """The release date, else the stated one, else the arrival; and never later than the arrival."""
@@ -31,11 +42,11 @@ class Arrival:
 
 @dataclass(frozen=True)
 class Batch:
-    """A load that is being stored. Files with one `start` count as one first load."""
+    """A load that is being stored. A rebuild's `is_repeat`, and is not judged a second time."""
 
     load_id: int
-    start: dt.datetime
     max_bad_share: float
+    is_repeat: bool = False
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from pipelines.sources.base import RecordSource
 from pipelines.stores.base import Arrival, Batch, Stored
 from pipelines.warehouse.database import in_batches, insert_frame, read_frame
 from pipelines.warehouse.records import changes, read_contents, read_versions, statements, statements_with
-from pipelines.warehouse.schema import loads, quarantine, record_contents, records
+from pipelines.warehouse.schema import IS_HELD, loads, quarantine, record_contents, records
 
 NOUN = "records"
 # The far side of the date line is already in tomorrow.
@@ -41,6 +41,8 @@ def flag(rows: pd.DataFrame, arrival: Arrival) -> pd.DataFrame:
 def add(connection: sa.Connection, arrival: Arrival, batch: Batch, rows: pd.DataFrame) -> Stored:
     if reconcile := definition(arrival.source).reconcile:
         rows = reconcile(connection, arrival.name, rows)
+    if (screen := definition(arrival.source).screen) and not batch.is_repeat:
+        rows = screen(connection, rows)
     refuse_if_mostly_bad(rows, batch.max_bad_share, NOUN)
     refused, rows = rows[rows["problem"] != ""], rows[rows["problem"] == ""]
     caveats = rows["caveat"].mask(rows.duplicated("key", keep="last"), "replaced by a later line")
@@ -106,7 +108,7 @@ def flaws(connection: sa.Connection, source: str, time: RunTime) -> pd.DataFrame
         .join_from(quarantine, loads)
         .where(loads.c.source == source, loads.c.status == "stored", loads.c.known_from <= time.cutoff)
     )
-    counts = read_frame(connection, bad).drop_duplicates().groupby("variable").size()
+    counts = read_frame(connection, bad.where(IS_HELD)).drop_duplicates().groupby("variable").size()
     return counts.reset_index(name="quarantined").assign(location=EVERYWHERE)
 
 

@@ -14,7 +14,7 @@ from pipelines.warehouse import facts as stored_facts
 from pipelines.warehouse.database import read_frame
 from pipelines.warehouse.facts import read_releases, stored_series
 from pipelines.warehouse.loads import on_stored_scale, store_contents
-from pipelines.warehouse.schema import loads, quarantine
+from pipelines.warehouse.schema import IS_HELD, loads, quarantine
 
 NOUN = "values"
 LOOK_BACK = dt.timedelta(weeks=104)
@@ -44,11 +44,14 @@ def estimate_first_releases(rows: pd.DataFrame, arrival: Arrival, stored: pd.Mul
 
 
 def add(connection: sa.Connection, arrival: Arrival, batch: Batch, rows: pd.DataFrame) -> Stored:
-    rows = estimate_first_releases(rows, arrival, stored_series(connection, arrival.source, batch.start))
+    rows = estimate_first_releases(
+        rows, arrival, stored_series(connection, arrival.source, arrival.batch_start)
+    )
     since = rows["date"].min().date() - LOOK_BACK
     stored = read_releases(connection, arrival.source, variables=set(rows["variable"]), since=since)
     scaled = on_stored_scale(arrival.source, rows, stored)
-    checks.refuse_if_unlike_stored(scaled, known_by(stored, arrival.arrived_at))
+    if not batch.is_repeat:
+        checks.refuse_if_unlike_stored(scaled, known_by(stored, arrival.arrived_at))
     changed = store_contents(connection, batch.load_id, rows, scaled, stored)
     revised = int(changed["is_revision"].sum())
     is_estimate = rows["known_at_estimated"].any()
@@ -91,6 +94,7 @@ def quarantine_counts(connection: sa.Connection, source: str, time: RunTime) -> 
         sa.select(*series, quarantine.c.date, quarantine.c.reason)
         .join(loads)
         .where(loads.c.source == source, loads.c.status == "stored", loads.c.known_from <= time.cutoff)
+        .where(IS_HELD)
         .distinct()
     )
     return read_frame(connection, cells).groupby(SERIES_KEY).size().reset_index(name="quarantined")

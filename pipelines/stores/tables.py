@@ -13,7 +13,7 @@ from pipelines.stores.records import LONGEST_LEAD, describe_load
 from pipelines.warehouse import tables
 from pipelines.warehouse.loads import get_load
 from pipelines.warehouse.records import VERSION_ORDER
-from pipelines.warehouse.schema import load_contents, loads, quarantine
+from pipelines.warehouse.schema import IS_HELD, load_contents, loads, quarantine
 
 NOUN = "rows"
 ALWAYS = pd.Timestamp("1950-01-01")
@@ -35,7 +35,7 @@ def flag(rows: pd.DataFrame, arrival: Arrival) -> pd.DataFrame:
 def add(connection: sa.Connection, arrival: Arrival, batch: Batch, rows: pd.DataFrame) -> Stored:
     key, given, refused = tables.definition(arrival.source).key, len(rows), rows.head(0)
     rows = rows.drop(columns=ONLY_FOR_THE_GATE).drop_duplicates(key, keep="last")
-    is_history = arrival.stated_known_at is None and is_first(connection, arrival.source, batch.start)
+    is_history = arrival.stated_known_at is None and is_first(connection, arrival.source, arrival.batch_start)
     rows = rows.assign(
         known_at=arrival.known_at(rows["date"].fillna(ALWAYS)) if is_history else rows["known_at"],
         date=rows["date"].fillna(rows["known_at"].dt.normalize()),
@@ -66,9 +66,9 @@ def latest_dates(connection: sa.Connection, source: str, cutoff: dt.datetime) ->
 
 def flaws(connection: sa.Connection, source: str, time: RunTime) -> pd.DataFrame:
     """Only the newest load counts, as a feed's overlap sends each bad row many times."""
-    known = sa.select(sa.func.max(loads.c.id)).filter_by(source=source, status="stored")
+    known = sa.select(sa.func.max(loads.c.id)).filter_by(source=source, status="stored", released_from=None)
     newest = connection.scalar(known.where(loads.c.known_from <= time.cutoff))
-    count = connection.scalar(sa.select(sa.func.count()).where(quarantine.c.load_id == newest))
+    count = connection.scalar(sa.select(sa.func.count()).where(quarantine.c.load_id == newest, IS_HELD))
     return pd.DataFrame([{"location": EVERYWHERE, "variable": source, "quarantined": count}])
 
 

@@ -1,5 +1,6 @@
 """Connections to the warehouse, on SQLite or PostgreSQL."""
 
+import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import islice
@@ -14,6 +15,7 @@ from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
 from models.errors import TocsinError
+from pipelines.outcomes import Outage
 
 MIGRATIONS = Path(__file__).with_name("migrations")
 WRITER_LOCK = 0x70C51
@@ -34,11 +36,13 @@ class Warehouse:
             sa.event.listen(self.engine, "connect", prepare_sqlite)
         self.migrate()
 
-    def connect(self) -> sa.Connection:
+    @contextmanager
+    def connect(self) -> Iterator[sa.Connection]:
         try:
-            return self.engine.connect()
+            with self.engine.connect() as connection:
+                yield connection
         except sa.exc.OperationalError as error:
-            raise TocsinError(f"Cannot open the warehouse at {self.engine.url}: {error.orig}") from error
+            raise Outage(f"Cannot use the warehouse at {self.engine.url}: {error.orig}") from error
 
     @contextmanager
     def reading(self) -> Iterator[sa.Connection]:
@@ -57,6 +61,16 @@ class Warehouse:
                 "BEGIN IMMEDIATE" if self.is_sqlite else f"SELECT pg_advisory_xact_lock({WRITER_LOCK})"
             )
             yield connection
+
+    @contextmanager
+    def server_lock(self, name: str) -> Iterator[None]:
+        """PostgreSQL holds it for as long as the connection lasts, so a lost worker keeps nobody waiting."""
+        with self.connect() as connection:
+            connection.execute(
+                sa.select(sa.func.pg_advisory_lock(WRITER_LOCK, zlib.crc32(name.encode()) >> 1))
+            )
+            connection.commit()
+            yield
 
     def migrate(self) -> None:
         config = Config()

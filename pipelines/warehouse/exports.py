@@ -39,6 +39,9 @@ NULLABLE_INTEGERS = ["horizon", "revision", *schema.EVENT_COUNTS, *schema.REPORT
 NULLABLE_INTEGERS += ["model_version", "scorer_version", "townspeople_at_risk", "rank"]
 INPUTS = {f"imported_{name}" if name in VIEWS else name: name for name in SOURCES}
 RECORDS = {"loads": schema.loads, "quarantine": schema.quarantine, "edition_loads": schema.edition_loads}
+FOR_REBUILDS = set(
+    schema.loads.c["batch_start", "variable", "options", "released_from", "retracted_after", "in_journal"]
+)
 EXPORTS = [*VIEWS, *INPUTS, *RECORDS]
 
 
@@ -64,5 +67,7 @@ def read_export(warehouse: Warehouse, name: str) -> pd.DataFrame:
         if name in INPUTS:
             return store_of(INPUTS[name]).export(connection, INPUTS[name])
         if name in RECORDS:
-            return read_frame(connection, sa.select(RECORDS[name]).order_by(*RECORDS[name].primary_key))
+            shown = [column for column in RECORDS[name].c if column not in FOR_REBUILDS]
+            rows = read_frame(connection, sa.select(*shown).order_by(*RECORDS[name].primary_key))
+            return rows.astype({"released_by": "Int64"} if "released_by" in rows else {})
     raise TocsinError(f"There is no view '{name}'. Choose from: {', '.join(EXPORTS)}.")

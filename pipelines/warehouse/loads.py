@@ -12,11 +12,18 @@ from pipelines.sources import load_series
 from pipelines.warehouse import tables
 from pipelines.warehouse.database import insert_frame
 from pipelines.warehouse.facts import changes, read_releases
-from pipelines.warehouse.schema import feed_progress, load_contents, loads, observations
+from pipelines.warehouse.schema import feed_progress, load_contents, loads, observations, quarantine
+
+
+def last_load_id(connection: sa.Connection) -> int:
+    return connection.scalar(sa.select(sa.func.max(loads.c.id))) or 0
 
 
 def add_load(connection: sa.Connection, **columns: Any) -> int:
-    return connection.execute(loads.insert().values(columns).returning(loads.c.id)).scalar_one()
+    """Numbers have no gaps, so one look at the journal tells whether the warehouse is behind it."""
+    load_id = last_load_id(connection) + 1
+    connection.execute(loads.insert().values(id=load_id, **columns))
+    return load_id
 
 
 def get_load(connection: sa.Connection, load_id: int) -> sa.Row:
@@ -76,15 +83,27 @@ def retract(connection: sa.Connection, load_id: int) -> sa.Row:
     load = get_load(connection, load_id)
     if load.status != "stored":
         raise TocsinError(f"Load {load_id} ({load.name}) is {load.status}, so it has nothing to retract.")
+    releases = sa.select(loads.c.id).filter_by(released_from=load_id, status="stored")
+    for release_id in connection.scalars(releases).all():
+        retract(connection, release_id)
+    withdraw(connection, load_id)
+    connection.execute(loads.update().filter_by(id=load_id).values(retracted_after=last_load_id(connection)))
+    connection.execute(quarantine.update().filter_by(released_by=load_id).values(released_by=None))
+    changed = loads.c.id.in_([load_id, load.released_from])
+    connection.execute(loads.update().where(changed).values(in_journal=False))
+    connection.execute(feed_progress.delete().filter_by(feed=load.feed))  # Its history is fetched anew.
+    return load
+
+
+def withdraw(connection: sa.Connection, load_id: int) -> None:
+    load = get_load(connection, load_id)
     own_rows = (observations.c.source == load.source) & (observations.c.load_id == load_id)
     earliest = connection.scalar(sa.select(sa.func.min(observations.c.known_at)).where(own_rows))
     connection.execute(observations.delete().where(own_rows))
     connection.execute(loads.update().where(loads.c.id == load_id).values(status="retracted"))
-    connection.execute(feed_progress.delete().filter_by(feed=load.feed))  # Its history is fetched anew.
     if earliest is not None:
         restate_later_loads(connection, load, earliest)
     tables.withdraw(connection, load)
-    return load
 
 
 def restate_later_loads(connection: sa.Connection, cause: sa.Row, changed_at: pd.Timestamp) -> None:

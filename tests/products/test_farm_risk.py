@@ -2,6 +2,7 @@ import datetime as dt
 import json
 import re
 
+import mlflow
 import pandas as pd
 import pytest
 
@@ -37,7 +38,11 @@ def test_the_contest_then_a_refit_and_what_mlflow_shows(epidemic, tmp_path):
         assert path.suffix not in (".json", ".csv") or not re.search(r"F\d{4}", path.read_text())
 
     given = {"as_of": "2026-02-05", "farms": world().farms, "cases": world().cases, "visits": world().visits}
-    predicted = registry.load(champion).predict(given).set_index("farm_id")["risk"]
+    predicted = (
+        mlflow.pyfunc.load_model(f"models:/farms/{champion.version}")
+        .predict(given)
+        .set_index("farm_id")["risk"]
+    )
     assert predicted[risks["farm_id"]].tolist() == pytest.approx(risks["risk"].tolist())
 
     refitted = run(epidemic, "2026-02-06", with_contest=False)

@@ -7,12 +7,11 @@ from itertools import product
 from typing import Any
 
 import sqlalchemy as sa
-from filelock import FileLock
 
 from pipelines import clock
 from pipelines.digests import digest_of
 from pipelines.home import Home
-from pipelines.outcomes import WorthRetrying
+from pipelines.outcomes import Outage, WorthRetrying
 from pipelines.products.bulletin import PRODUCTS, wording
 from pipelines.products.bulletin.rules import FAILED_RUN, FARM, MOST_URGENT, Finding, findings
 from pipelines.products.bulletin.week import Week
@@ -40,8 +39,12 @@ def raise_alerts(home: Home) -> None:
 
 def report_failure(home: Home, subject: str, message: str) -> None:
     """Sent at once, since the DAG that sends the others may be failing too."""
-    record(home, [Finding(FAILED_RUN, subject, message)])
-    deliver(home)
+    try:
+        record(home, [Finding(FAILED_RUN, subject, message)])
+        deliver(home)
+    except Outage:  # With no outbox, to tell people twice is better than not at all.
+        for address in channels(home).values():
+            send(address, home.label("Tocsin: 1 alert"), [f"{message} The warehouse is down or full."])
 
 
 def channels(home: Home) -> dict[str, str]:
@@ -93,7 +96,7 @@ def address_alerts(connection: sa.Connection, names: list[str]) -> None:
 def deliver(home: Home) -> None:
     """Send each channel one message with all that waits for it. Raises if any could not be reached."""
     failures = []
-    with FileLock(home.path / "outbox.lock"):
+    with home.lock("outbox"):
         with home.warehouse.writing() as connection:
             address_alerts(connection, list(channels(home)))
         for channel, address in channels(home).items():

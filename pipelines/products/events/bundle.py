@@ -34,10 +34,6 @@ class NewsBundle:
             [each.model_dump(mode="json") for each in found], columns=list(Extraction.model_fields)
         )
 
-    def get_raw_model(self) -> "NewsBundle":
-        """MLflow calls this by name."""
-        return self
-
     def write(self, folder: Path) -> None:
         write_manifest(folder, MODEL)
         described = {"method": self.method, "options": self.options.model_dump(mode="json")}

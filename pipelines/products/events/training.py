@@ -48,23 +48,27 @@ class LoadedModel:
 def load_extractor(home: Home, version_number: int) -> LoadedModel:
     registry = Registry(home)
     version = registry.version(MODEL, version_number)
-    bundle: NewsBundle = registry.load(version).get_raw_model()
+    bundle = registry.load(version, NewsBundle.read)
     went_without = version.tags["key"].endswith(WITHOUT_ENCODER) and bundle.method != DEFAULT
     notes = [NO_ENCODER] if went_without else []
+    notes += registry.pin_notes(MODEL)
     return LoadedModel(bundle, digest_of(version.run_id, code_version(CODE)), notes)
 
 
 def champion_version(home: Home) -> int:
-    if champion := Registry(home).champion(MODEL):
+    registry = Registry(home)
+    champion = registry.champion(MODEL)
+    if champion and (registry.pinned(MODEL) or registry.is_whole(champion)):
         return int(champion.version)
-    log.info("This home has no news model yet. Training one, which is done once.")
+    log.info("This home has no usable news model. Training one, which is done once.")
     return int(retrain(home).version)
 
 
 def train(home: Home, time: RunTime) -> int:
     """The weekly step. The model is a tool, not a fact of its date, so a replay uses today's champion."""
     is_replay = (clock.now() - time.cutoff).days > 0
-    return champion_version(home) if is_replay else int(retrain(home).version)
+    is_fixed = is_replay or Registry(home).pinned(MODEL)
+    return champion_version(home) if is_fixed else int(retrain(home).version)
 
 
 def retrain(
@@ -82,12 +86,12 @@ def retrain(
     data_digest = digest_of(*(labels.model_dump_json(exclude_unset=True) for labels in labelled))
     key, champion = digest_of(data_digest, settings, code_version(CODE)), registry.champion(MODEL)
     is_trial, default = bool(methods) or options != settings, DEFAULT
-    if (is_trial or not champion or champion.tags["key"] != key) and not has_encoder(settings):
+    if (is_trial or not registry.settled(MODEL, key)) and not has_encoder(settings):
         # A key of its own, so that the model is trained anew once the encoder loads.
         key, default = f"{key}-{WITHOUT_ENCODER}", WITHOUT_ENCODER
-    if champion and champion.tags["key"] == key and not is_trial:
-        log.info("Nothing has changed since %s version %s", MODEL, champion.version)
-        return champion
+    if not is_trial and (settled := registry.settled(MODEL, key)):
+        log.info("Nothing has changed since %s version %s", MODEL, settled.version)
+        return settled
 
     entries = [Entry(BASELINE, BASELINE, settings)]
     if champion and champion.tags["method"] in METHODS and champion.tags["trial"] != "weekly":
@@ -98,7 +102,7 @@ def retrain(
     names = sorted({entry.name for entry in entries} - {BASELINE, default})
     asked = Retrain(MODEL, clock.now().date(), key, data_digest, digest_of(*names) if names else "weekly")
     version = registry.retrain(asked, lambda: contest(home, labelled, entries))
-    defended = has_defended(champion, version)
+    defended = has_defended(champion, version) and registry.is_whole(champion)
     if promote and not defended:
         registry.crown(version)
     return champion if defended and promote else version

@@ -4,7 +4,6 @@ import logging
 
 import pandas as pd
 import sqlalchemy as sa
-from filelock import FileLock
 
 from models.text.merging import merge
 from pipelines.clock import RunTime
@@ -33,7 +32,7 @@ def publish(
     silence_days = home.settings.events.silence_days
     articles = known_articles(home, time, run_id)
     # A backfill beside the weekly run could otherwise forget the extractions that this one is reading.
-    with FileLock(home.path / "extractions.lock"):
+    with home.lock("extractions"):
         failed = extract_missing(home.warehouse, extractor, articles)
         forget_other_extractors(home.warehouse, extractor)
         with home.warehouse.reading() as connection:

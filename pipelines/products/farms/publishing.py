@@ -33,10 +33,11 @@ def publish(home: Home, time: RunTime, version_number: int, run_id: str) -> int:
     """Publish what the registered version predicts, then promote it. Returns the edition."""
     inputs, registry = read_inputs(home, time), Registry(home)
     version = registry.version(MODEL, version_number)
-    bundle = FarmBundle.read(registry.folder(version))
+    bundle = registry.load(version, FarmBundle.read)
     with home.warehouse.reading() as connection:
         notes = [*inputs.notes, *failure_notes(connection, PRODUCT, run_id)]
         lacks_cases = bool(failures(connection, CASES, run_id))
+    notes += registry.pin_notes(MODEL, time.as_of)
     if walkover := registry.params(version).get("walkover"):
         notes.append(f"{walkover} The method is {bundle.method}.")
     key, simulated = digest_of(inputs.key, str(version_number)), home.settings.simulated

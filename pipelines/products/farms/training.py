@@ -27,8 +27,10 @@ REFIT = "No contest: the champion's method was refitted on the newest records."
 
 def train(home: Home, time: RunTime, with_contest: bool = True) -> int:
     """Return the number of the version to publish with."""
-    inputs, registry = read_inputs(home, time), Registry(home)
-    champion = registry.champion(MODEL)
+    registry = Registry(home)
+    if pinned := registry.pinned(MODEL, time.as_of):
+        return int(pinned.version)
+    inputs, champion = read_inputs(home, time), registry.champion(MODEL)
     if not with_contest and champion and champion.tags["as_of"] <= str(time.as_of):
         try:
             return int(refit(registry, time, inputs, champion).version)
@@ -39,7 +41,7 @@ def train(home: Home, time: RunTime, with_contest: bool = True) -> int:
 
 
 def refit(registry: Registry, time: RunTime, inputs: Inputs, champion: ModelVersion) -> ModelVersion:
-    if champion.tags["key"] == inputs.key:
+    if registry.settled(MODEL, inputs.key):
         return champion
     entry = registry.champion_entry(champion, inputs.epidemic.options, CONTEST_RULES)
     asked = Retrain(MODEL, time.as_of, digest_of(inputs.key, entry.name), inputs.data_digest)

@@ -12,7 +12,8 @@ from pipelines.digests import digest_of
 from pipelines.home import Home
 from pipelines.products.forecast import plots
 from pipelines.products.forecast.files import Inputs
-from pipelines.registry import Registry, log_results
+from pipelines.registry import Registry
+from pipelines.tracking import log_results
 
 EXPERIMENT = "forecast_backtests"
 NOTE = "Each parent run is one `tocsin backtest`. Open it (+) to see the models, all scored on the same rows."

@@ -28,6 +28,17 @@ log = logging.getLogger(__name__)
 ROW = ["reference_date", "location", "horizon", "level"]
 MOST_PLACES_ONE_BY_ONE = 10
 LEFT_TO_BASELINE = "places_left_to_baseline"
+# These define the held-out rows, so a trial that changed them could not be compared.
+CONTEST_RULES = (
+    "horizons",
+    "delay",
+    "target",
+    "history",
+    "contest_weeks",
+    "models",
+    "own_models",
+    "season_threshold",
+)
 
 
 def weekly_methods(home: Home, inputs: Inputs) -> list[str]:
@@ -62,7 +73,9 @@ def bundle_of(home: Home, time: RunTime, inputs: Inputs, options: ForecastOption
     )
 
 
-def hold_contest(home: Home, time: RunTime, inputs: Inputs, challengers: Sequence[Entry]) -> Contest:
+def hold_contest(
+    home: Home, time: RunTime, inputs: Inputs, challengers: Sequence[Entry], pinned: str | None = None
+) -> Contest:
     settings = home.settings.forecast
     truth = known_by(inputs.series, time.cutoff)[["location", "date", "value"]]
     newest = inputs.reference_date - dt.timedelta(weeks=max(settings.delay + settings.horizons[0], 1))
@@ -115,9 +128,18 @@ def hold_contest(home: Home, time: RunTime, inputs: Inputs, challengers: Sequenc
     # Before any backtest, so that a version holds only fits behind this week's forecasts.
     refits = [refit(entry) for entry in entries]
     held_out = past_forecasts(shared_by(settings)[1], BASELINE, dates)
-    contest = Contest(list(map(enter, entries, refits)), "wis", f"reference dates {dates[0]} to {dates[-1]}")
+    contest = Contest(
+        list(map(enter, entries, refits)), "wis", f"reference dates {dates[0]} to {dates[-1]}", pinned=pinned
+    )
     comparison = plots.comparison(contest, home.label(f"{inputs.target}, {contest.held_out}"))
     return replace(contest, figures={**contest.winner.figures, "comparison": comparison})
+
+
+def pinned_refit(home: Home, time: RunTime, inputs: Inputs, entry: Entry) -> Contest:
+    contest = hold_contest(home, time, inputs, [entry], pinned=entry.name)
+    if contest.winner.failure:
+        raise TocsinError(f"The pinned {entry.name} has no forecast: {contest.winner.failure} Unpin it.")
+    return contest
 
 
 def past_forecasts(forecaster: Forecaster, method: str, dates: Sequence[dt.date]) -> pd.DataFrame:

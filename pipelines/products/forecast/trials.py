@@ -11,23 +11,11 @@ from pipelines.contest import named_entry
 from pipelines.digests import digest_of
 from pipelines.home import Home
 from pipelines.products.forecast import MODEL
-from pipelines.products.forecast.contest import hold_contest, weekly_methods
+from pipelines.products.forecast.contest import CONTEST_RULES, hold_contest, weekly_methods
 from pipelines.products.forecast.inputs import read_inputs
 from pipelines.products.forecast.own_models import own_models
 from pipelines.registry import Registry, Retrain, has_defended
 from pipelines.settings import with_overrides
-
-# These define the held-out rows, so a trial that changed them could not be compared.
-CONTEST_RULES = (
-    "horizons",
-    "delay",
-    "target",
-    "history",
-    "contest_weeks",
-    "models",
-    "own_models",
-    "season_threshold",
-)
 
 
 def train_on_request(

@@ -38,7 +38,7 @@ def with_scorer(home: Home, time: RunTime, reports: pd.DataFrame) -> Outcome:
         return Outcome()
     registry = Registry(home)
     version = scoring.retrain(registry, time, reviewed)
-    bundle = ScorerBundle.read(registry.folder(version))
+    bundle = registry.load(version, ScorerBundle.read)
     scores = bundle.predict(reports[is_scorable(reports)].set_index("report_id"))["score"]
     return Outcome(
         scorer=bundle.method, scorer_version=int(version.version), scores=scores.dropna().round(4).to_dict()
@@ -52,8 +52,10 @@ def mapped(home: Home, time: RunTime, reports: pd.DataFrame) -> dict[str, object
     samples = Samples.of(reports, covariates, settings.fewest_places)
     registry = Registry(home)
     version = niche.refit(registry, time, disease, samples, covariates)
-    bundle = NicheBundle.read(registry.folder(version))
-    mean, width = (band.ravel()[covariates.table.index] for band in read_map(bundle.geotiff)[1])
+    bundle = registry.load(version, NicheBundle.read)
+    grid, bands = read_map(bundle.geotiff)
+    # A pinned map may be on an earlier grid.
+    mean, width = (grid.sample(band, *covariates.centres) for band in bands)
     found = pd.DataFrame({"suitability": mean, "uncertainty": width})
     units = by_unit(found, covariates, borders.containing(*covariates.centres), borders)
     used = reports[
@@ -61,6 +63,7 @@ def mapped(home: Home, time: RunTime, reports: pd.DataFrame) -> dict[str, object
     ]
     picture = picture_of(bundle.geotiff, used, borders, home.label(disease), time.as_of)
     auc, baseline = bundle.findings.block_auc, bundle.findings.population_auc
+    doubts = [NO_SKILL] if auc is not None and baseline is not None and auc <= baseline else []
     return bundle.findings.model_dump() | {
         "model": version.name,
         "model_version": int(version.version),
@@ -68,5 +71,5 @@ def mapped(home: Home, time: RunTime, reports: pd.DataFrame) -> dict[str, object
         "picture": home.archive.put(picture),
         "reports_used": len(used),
         "units": units.round(4).to_dict("records"),
-        "message": NO_SKILL if auc is not None and baseline is not None and auc <= baseline else "",
+        "message": " ".join([*doubts, *registry.pin_notes(version.name, time.as_of)]),
     }

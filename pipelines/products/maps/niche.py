@@ -41,7 +41,9 @@ class Refit(Contest):
 def refit(
     registry: Registry, time: RunTime, disease: str, samples: Samples, covariates: Covariates
 ) -> ModelVersion:
-    home = registry.home
+    home, model = registry.home, model_name("niche", disease)
+    if pinned := registry.pinned(model, time.as_of):
+        return pinned
     options = NicheOptions(**home.settings.maps.model_dump(include=set(NicheOptions.model_fields)))
     layers = repr([covariates.grid, *covariates.table])
     cells = covariates.table.index.to_numpy()[samples.presences]
@@ -49,7 +51,7 @@ def refit(
         cells.tobytes(), samples.weights.tobytes(), layers, covariates.table.reset_index()
     )
     key = digest_of(data_digest, options, code_version("models/niche"))
-    asked = Retrain(model_name("niche", disease), time.as_of, key, data_digest)
+    asked = Retrain(model, time.as_of, key, data_digest)
     return registry.retrain(asked, lambda: fitted(home, disease, samples, covariates, options))
 
 

@@ -38,9 +38,9 @@ def retrain(
     settings, model = registry.home.settings.validation, model_name("validation", reviewed["disease"].iloc[0])
     data_digest = data_digest_of(reviewed)
     key = digest_of(data_digest, settings, code_version("models/validation"))
+    if not tried and (kept := registry.pinned(model, time.as_of) or registry.settled(model, key)):
+        return kept
     champion = registry.champion(model)
-    if champion and champion.tags["key"] == key and not tried:
-        return champion
     entries = [Entry(method, method, settings) for method in WEEKLY]
     if champion and champion.tags["trial"] != "weekly" and champion.tags["as_of"] <= str(time.as_of):
         entries.append(registry.champion_entry(champion, settings, ()))

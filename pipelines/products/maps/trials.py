@@ -14,8 +14,9 @@ from pipelines.contest import named_entry
 from pipelines.home import Home
 from pipelines.products.maps import plots, scoring
 from pipelines.products.maps.validation import checked_reports, training_rows
-from pipelines.registry import Registry, log_results
+from pipelines.registry import Registry
 from pipelines.settings import with_overrides
+from pipelines.tracking import log_results
 
 log = logging.getLogger(__name__)
 

@@ -33,5 +33,5 @@ def model_digest(home: Home, version: int) -> str:
 
 def load_model(home: Home, version: int) -> Model:
     registry = Registry(home)
-    events = read_events(registry.folder(registry.version(MODEL, version)))
+    events = registry.load(registry.version(MODEL, version), read_events)
     return Model(version, model_digest(home, version), Reader(events.vocabulary), events.tagger)

@@ -5,14 +5,14 @@ import math
 import mlflow
 import pandas as pd
 import sqlalchemy as sa
-from filelock import FileLock
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure
 
 from pipelines.home import Home
 from pipelines.outcomes import NothingToDo
 from pipelines.products.wikipedia import PRODUCT
-from pipelines.registry import Registry, log_results
+from pipelines.registry import Registry
+from pipelines.tracking import log_results
 from pipelines.warehouse.database import read_frame
 from pipelines.warehouse.editions import carried_in
 from pipelines.warehouse.schema import editions, series_error_rows
@@ -63,7 +63,7 @@ def log_errors(home: Home, edition_id: int) -> None:
     if errors.empty:
         raise NothingToDo("No official totals overlap the history of an article.")
     registry = Registry(home)
-    with FileLock(home.path / f"{PRODUCT}.lock"):
+    with home.lock(PRODUCT):
         experiment = registry.experiment(PRODUCT, EXPERIMENT_NOTE)
         same = f"tags.key = '{edition.digest}' AND attributes.status = 'FINISHED'"
         if registry.client.search_runs([experiment], same):

@@ -29,6 +29,7 @@ from pipelines.warehouse.schema.maps import (
 )
 from pipelines.warehouse.schema.publishing import edition_loads, editions, stale_products
 from pipelines.warehouse.schema.sources import (
+    IS_HELD,
     feed_memory,
     feed_progress,
     health_checks,
@@ -51,6 +52,7 @@ from pipelines.warehouse.schema.wikipedia import (
 __all__ = [
     "EVENT_COUNTS",
     "FEATURES",
+    "IS_HELD",
     "REPORT_COUNTS",
     "alert_rows",
     "attack_rate_rows",

@@ -13,6 +13,7 @@ from sqlalchemy import (
     LargeBinary,
     Table,
     Text,
+    false,
 )
 
 from pipelines.warehouse.schema.base import metadata
@@ -36,6 +37,13 @@ loads = Table(
     Column("locations", JSON),
     Column("first_date", Date),
     Column("last_date", Date),
+    # How the file was read, and for a retracted load the newest load at that time. A rebuild needs these.
+    Column("batch_start", DateTime),
+    Column("variable", Text),
+    Column("options", JSON),
+    Column("released_from", Integer),
+    Column("retracted_after", Integer),
+    Column("in_journal", Boolean, nullable=False, server_default=false(), index=True),
 )
 
 # A load's rows as they passed the gate, in Parquet. `observations` keeps only what each load changed,
@@ -122,7 +130,9 @@ quarantine = Table(
     Column("date", Text),
     Column("value", Double),
     Column("reason", Text, nullable=False),
+    Column("released_by", Integer),
 )
+IS_HELD = quarantine.c.released_by.is_(None)
 
 health_checks = Table(
     "health_checks",

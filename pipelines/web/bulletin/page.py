@@ -11,7 +11,7 @@ import pandas as pd
 from cachetools import TTLCache
 
 from pipelines.home import Home
-from pipelines.launch.servers import mlflow_address
+from pipelines.launch.services import mlflow_address
 from pipelines.products.bulletin.outbox import summary
 from pipelines.products.bulletin.rules import NEW_DISEASE
 from pipelines.products.bulletin.week import Week
@@ -111,7 +111,7 @@ def champions(home: Home, week: Week) -> Iterator[dict[str, Any]]:
     versions = {name: int(number) for name, number in versions.items() if pd.notna(number) and number > 0}
     if not versions:
         return
-    registry, address = Registry(home), without_login(mlflow_address(home))
+    registry, address = Registry(home), mlflow_address(home)
     for name, number in versions.items():
         for version in registry.client.search_model_versions(
             f"name = '{name}' AND version_number = {number}"
@@ -119,11 +119,6 @@ def champions(home: Home, week: Week) -> Iterator[dict[str, Any]]:
             experiment = registry.client.get_run(version.run_id).info.experiment_id
             url = f"{address}/#/experiments/{experiment}/runs/{version.run_id}"
             yield {"name": name, "version": number, "verdict": version.description, "url": url}
-
-
-def without_login(url: str) -> str:
-    scheme, _, rest = url.partition("://")
-    return f"{scheme}://{rest.rpartition('@')[2].rstrip('/')}"
 
 
 def earlier_weeks(week: Week) -> list[dt.date]:
