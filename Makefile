@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 TORCH := $(shell grep '^torch==' requirements.txt)
 
-.PHONY: install demo test lint lock
+.PHONY: install demo test test-long lint lock cluster
 
 install: .venv/installed
 
@@ -10,13 +10,29 @@ demo: install
 	$(BIN)/tocsin demo
 
 test: install
-	$(BIN)/pytest -n 2 --dist loadfile
+	$(BIN)/pytest -n 2 --dist loadfile -m 'not long'
+
+test-long: install
+	$(BIN)/pytest -n 2 --dist loadfile -m long
 
 lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+cluster: .env config/tocsin.toml
+	docker compose up --build --wait
+	@echo "Airflow: http://127.0.0.1:8080  MLflow: http://127.0.0.1:5000  Login: admin, with TOCSIN_PASSWORD from .env"
+
+.env:
+	umask 077; for name in PASSWORD SECRET POSTGRES_PASSWORD REDIS_PASSWORD S3_SECRET; do \
+		echo "TOCSIN_$$name=$$(od -An -N24 -tx1 /dev/urandom | tr -d ' \n')"; done > $@
+
+# The containers' user has to read these, so they hold no secret.
+config/tocsin.toml:
+	install -d -m 755 config
+	install -m 644 cluster/tocsin.toml $@
 
 # On Linux the usual torch brings gigabytes of GPU libraries, so the CPU build goes in first:
 # from a wheel that pip is set up to find, else from PyTorch. TORCH= skips this, for a GPU.
