@@ -1,6 +1,7 @@
 """The weekly run on a seeded, simulated world."""
 
 import datetime as dt
+from collections.abc import Iterable
 from pathlib import Path
 
 from models.errors import TocsinError
@@ -33,10 +34,14 @@ def run_demo(path: Path) -> Home:
     history, reports = maps.occurrence_files(today)
     if "maps" not in home.settings.model_fields_set:
         home = with_last_weeks_map(home, history, today - dt.timedelta(days=7))
-    for source, file in [*simulated_files(today), ("occurrences", reports)]:
-        (home.inbox(source) / file.name).write_bytes(file.body)
+    deliver(home, [*simulated_files(today), ("occurrences", reports)])
     run_week(home, as_of=None)
     return home
+
+
+def deliver(home: Home, files: Iterable[tuple[str, RawFile]]) -> None:
+    for source, file in files:
+        (home.inbox(source) / file.name).write_bytes(file.body)
 
 
 def with_last_weeks_map(home: Home, history: RawFile, day: dt.date) -> Home:

@@ -7,9 +7,10 @@ from collections.abc import Iterator
 import pandas as pd
 
 from pipelines.demo import world
-from pipelines.demo.farms import farm_files
+from pipelines.demo.farms import farm_files, next_weeks_farm_files
+from pipelines.demo.maps import occurrence_files
 from pipelines.demo.news import news_file
-from pipelines.demo.wikipedia import official_file, wikipedia_file
+from pipelines.demo.wikipedia import ROWS, ROWS_A_WEEK, next_weeks_edits, official_file, wikipedia_file
 from pipelines.sources.base import RawFile
 from pipelines.sources.weather.hko import SERIES
 
@@ -19,16 +20,30 @@ BAD_WEEK = 30
 
 def simulated_files(today: dt.date) -> Iterator[tuple[str, RawFile]]:
     """Yield each source's name with a file that it would have released by today."""
-    yield "ili", flu_express(today)
-    for variable, values in world.weather(today - dt.timedelta(days=2)).items():
-        yield "weather", observatory_file(str(variable), values)
     yield "trends", trends_export(1, world.START, world.START + dt.timedelta(weeks=130))
-    yield "trends", trends_export(2, world.START + dt.timedelta(weeks=104), today - dt.timedelta(days=1))
-    yield "pageviews", pageviews_reply(today)
+    yield from influenza_files(today)
     yield "news", news_file(today)
     yield "wikipedia", wikipedia_file(today)
     yield "official", official_file(today)
     yield from farm_files(today)
+
+
+def next_weeks_files(today: dt.date) -> Iterator[tuple[str, RawFile]]:
+    """The same for the week that follows a demo of today."""
+    yield from influenza_files(today + dt.timedelta(weeks=1))
+    yield "news", news_file(today, "next_week")
+    yield "wikipedia", next_weeks_edits(today)
+    yield "official", official_file(today, ROWS + ROWS_A_WEEK)
+    yield "occurrences", occurrence_files(today + dt.timedelta(weeks=1), week=1)[1]
+    yield from next_weeks_farm_files(today)
+
+
+def influenza_files(today: dt.date) -> Iterator[tuple[str, RawFile]]:
+    yield "ili", flu_express(today)
+    for variable, values in world.weather(today - dt.timedelta(days=2)).items():
+        yield "weather", observatory_file(str(variable), values)
+    yield "trends", trends_export(2, world.START + dt.timedelta(weeks=104), today - dt.timedelta(days=1))
+    yield "pageviews", pageviews_reply(today)
 
 
 def flu_express(today: dt.date) -> RawFile:

@@ -40,20 +40,20 @@ def write_covariates(folder: Path) -> None:
             raster.write(layer.astype("float32"), 1)
 
 
-def occurrence_files(today: dt.date) -> tuple[RawFile, RawFile]:
+def occurrence_files(today: dt.date, week: int = 0) -> tuple[RawFile, RawFile]:
     """Return a history, and this week's reports, of which a few come from where dengue could not."""
     towns = pd.DataFrame(packaged_towns(), columns=["city", "longitude", "latitude", "population"])
     cells, layers = GRID.cells(towns["longitude"], towns["latitude"]), climate()
     odds = (layers["temperature"] - 24 + 4 * np.log(layers["rainfall"] / 1200)).ravel()[cells]
     towns = towns.assign(chance=expit(1.5 * odds))[(cells >= 0) & (towns["population"] > 20_000)].dropna()
     affected = towns[np.random.default_rng(SEED).random(len(towns)) < towns["chance"]]
-    likely = affected.sample(EARLIER_REPORTS + NEW_REPORTS, random_state=SEED)
-    stray = towns.nsmallest(100, "chance").sample(STRAY_REPORTS, random_state=SEED)
+    likely = affected.sample(EARLIER_REPORTS + NEW_REPORTS, random_state=SEED + week)
+    stray = towns.nsmallest(100, "chance").sample(STRAY_REPORTS, random_state=SEED + week)
     reports = pd.concat([likely, stray], ignore_index=True).rename(columns={"city": "place"})
     is_new = reports.index >= EARLIER_REPORTS
     days_ago = np.where(is_new, reports.index % 6 + 1, 14 + reports.index * 3)
     reports = reports.drop(columns=["population", "chance"]).assign(
-        id=[f"simulated-{number}" for number in reports.index],
+        id=[f"simulated-{number}" for number in reports.index + week * len(reports)],
         disease="dengue",
         date=pd.Timestamp(today) - pd.to_timedelta(days_ago, "D"),
         feed=np.where(is_new, "simulated press", "simulated ministries"),

@@ -10,9 +10,9 @@ from pipelines.sources.base import RawFile
 ARTICLES = Path(__file__).with_name("articles.toml")
 
 
-def news_file(today: dt.date) -> RawFile:
+def news_file(today: dt.date, table: str = "article") -> RawFile:
     articles = []
-    for written in tomllib.loads(ARTICLES.read_text(encoding="utf-8"))["article"]:
+    for written in tomllib.loads(ARTICLES.read_text(encoding="utf-8"))[table]:
         text = " ".join(written["text"].split())
         articles.append((written["days_ago"], written["title"], text))
         articles += [
@@ -21,8 +21,8 @@ def news_file(today: dt.date) -> RawFile:
         ]
     lines = [
         {
-            "id": f"simulated-{number}",
-            "url": f"https://simulated.example/news/{number}",
+            "id": f"simulated-{table}-{number}",
+            "url": f"https://simulated.example/{table}/{number}",
             "date": str(today - dt.timedelta(days=days_ago)),
             "title": title,
             "text": text,

@@ -13,14 +13,15 @@ from pipelines.sources.base import RawFile
 
 TITLE = "Simulated Ebola epidemic in West Africa"
 FIRST_DAY, DAYS_BETWEEN, ROWS = 150, 4, 38
+ROWS_A_WEEK = 2
 
 
-def simulated_totals(today: dt.date) -> pd.DataFrame:
+def simulated_totals(today: dt.date, rows: int = ROWS) -> pd.DataFrame:
     """Rows are dates, and columns are places and measures."""
-    dates = pd.date_range(today - dt.timedelta(days=FIRST_DAY), periods=ROWS, freq=f"{DAYS_BETWEEN}D")
+    dates = pd.date_range(today - dt.timedelta(days=FIRST_DAY), periods=rows, freq=f"{DAYS_BETWEEN}D")
     columns = {}
     for place, size in ("Guinea", 9), ("Liberia", 31), ("Sierra Leone", 17):
-        new = size * np.exp(0.4 * world.noise(place, ROWS) - ((np.arange(ROWS) - 24) / 14) ** 2)
+        new = size * np.exp(0.4 * world.noise(place, rows) - ((np.arange(rows) - 24) / 14) ** 2)
         columns[place, "cases"] = np.cumsum(new.round() + 1)
         columns[place, "deaths"] = np.cumsum((0.45 * new).round())
     return pd.DataFrame(columns, dates)
@@ -109,6 +110,16 @@ def wikipedia_file(today: dt.date) -> RawFile:
     return RawFile("simulated_wikipedia.xml", "".join(export_xml(TITLE, revisions)).encode())
 
 
-def official_file(today: dt.date) -> RawFile:
-    rows = simulated_totals(today).stack(0).astype(int).rename_axis(["date", "place"])
-    return RawFile("simulated_ebola_official.csv", rows.to_csv().encode())
+def next_weeks_edits(today: dt.date) -> RawFile:
+    totals = simulated_totals(today, ROWS + ROWS_A_WEEK)
+    places = list(totals.columns.unique(0))
+    revisions = (
+        Revision(2000 + row, totals.index[row].to_pydatetime(), article(totals[: row + 1], places), "update")
+        for row in range(ROWS, len(totals))
+    )
+    return RawFile("simulated_wikipedia.xml", "".join(export_xml(TITLE, revisions)).encode())
+
+
+def official_file(today: dt.date, rows: int = ROWS) -> RawFile:
+    totals = simulated_totals(today, rows).stack(0).astype(int).rename_axis(["date", "place"])
+    return RawFile("simulated_ebola_official.csv", totals.to_csv().encode())
