@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 TORCH := $(shell grep '^torch==' requirements.txt)
 
-.PHONY: install demo test test-long lint lock cluster
+.PHONY: install demo test test-long bench lint lock cluster
 
 install: .venv/installed
 
@@ -14,6 +14,10 @@ test: install
 
 test-long: install
 	$(BIN)/pytest -n 2 --dist loadfile -m long
+
+# docs/benchmarks.md describes TOCSIN_DATA and ONLY.
+bench: install
+	@$(BIN)/python -m benchmarks $(ONLY)
 
 lint: install
 	$(BIN)/ruff check .

@@ -1,4 +1,4 @@
-"""The paper's Tables 1 and 2 on two Hong Kong series, and the time that ARIMA takes.
+"""The paper's Tables 1 and 2 on two Hong Kong series, and for `make bench` the time that ARIMA takes.
 
 Usage: python -m benchmarks.paper_comparison DATA, where DATA holds forecast/series and so on.
 """
@@ -7,7 +7,7 @@ import argparse
 import datetime as dt
 import sys
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -15,6 +15,7 @@ import pandas as pd
 import pmdarima
 from threadpoolctl import threadpool_limits
 
+from benchmarks.bench import Bench, Figures
 from benchmarks.tables import print_table
 from models.forecast.comparison import on_shared_rows
 from models.forecast.forecaster import Forecaster
@@ -97,8 +98,10 @@ def print_peaks(forecasts: dict[str, pd.DataFrame], truth: pd.DataFrame) -> None
     print_table(["Horizon", "Season from", *peaks], rows)
 
 
-def print_arima_time(inputs: files.Inputs, dates: list[dt.date]) -> None:
+def arima(bench: Bench) -> Figures:
     """Tocsin's time has all of a backtest week: cutting the data, searches, the fit and the quantiles."""
+    period = replace(PERIODS[0], covariates=[])
+    inputs, dates = period.read(bench.file(f"forecast/series/{period.series}").parents[1])
     forecaster = Forecaster(inputs.series, pd.DataFrame(), OPTIONS)
     # The first date also fits the half year behind its quantiles, which later dates reuse.
     forecaster.forecast("arima", dates[0])
@@ -117,7 +120,7 @@ def print_arima_time(inputs: files.Inputs, dates: list[dt.date]) -> None:
             )
             model.predict(OPTIONS.delay + max(OPTIONS.horizons))
         cold = (time.process_time() - start) / len(sample)
-    print(f"ARIMA, CPU time a week: {ours * 1000:.0f} ms; a cold pmdarima search: {cold * 1000:.0f} ms\n")
+    return {"milliseconds": 1000 * ours, "pmdarima": 1000 * cold, "speed_up": cold / ours}
 
 
 def main() -> None:
@@ -133,7 +136,6 @@ def main() -> None:
         print(f"### {period.series}, weeks ending {period.first_target} to {period.last_target}\n")
         print_accuracy(compare(forecasts, inputs.truth, OPTIONS.season_threshold))
         print_peaks(forecasts, inputs.truth)
-        print_arima_time(inputs, dates)
 
 
 if __name__ == "__main__":

@@ -4,4 +4,4 @@
 def print_table(headers: list[str], rows: list[list[str]]) -> None:
     for cells in [headers, ["---"] * len(headers), *rows]:
         print(f"| {' | '.join(cells)} |")
-    print()
+    print(flush=True)

@@ -1,24 +1,19 @@
-"""The default news model on held-out text: from the starter corpus alone, and with WHO's labelled notices.
+"""The default news model on text that it was not trained on."""
 
-Usage: python -m benchmarks.text_accuracy DATA, where DATA holds text/who_don and so on.
-"""
-
-import argparse
-import tempfile
 import time
-from collections.abc import Sequence
 from pathlib import Path
 from statistics import mean
 
 from sklearn.metrics import f1_score, roc_auc_score
 
-from benchmarks.tables import print_table
-from models.text.documents import Event, Extraction, Labelled
+from benchmarks.bench import Bench, Figures
+from benchmarks.news_models import GOLD, Pairs, by_both_models, scored
+from models.text.documents import Event
 from models.text.evaluation import count_scores
+from models.text.starter import starter_documents
 from models.text.vocabulary import Vocabulary
 from pipelines.home import Home
-from pipelines.ingest import ingest
-from pipelines.products.events.training import LoadedModel, load_extractor, retrain
+from pipelines.products.events.training import champion_version, load_extractor
 from pipelines.sources.disk import read_file
 from pipelines.sources.documents import read_documents
 
@@ -42,14 +37,7 @@ THEIR_NAMES = {
     ],
     "Unspecified": ["unknown illness"],
 }
-LANGUAGES = {"en": "English", "el": "Greek", "ru": "Russian", "zh": "Chinese"}
-Pairs = Sequence[tuple[Extraction, Labelled]]
-
-
-def extract(model: LoadedModel, path: Path) -> Pairs:
-    entries = read_documents(read_file(path))
-    gold = [Labelled.model_validate(entry.fields | entry.document.model_dump()) for entry in entries]
-    return list(zip(model.extract([entry.document for entry in entries]), gold, strict=True))
+OTHER_LANGUAGES = ["el", "ru", "zh"]
 
 
 def accuracy(pairs: Pairs) -> float:
@@ -75,58 +63,64 @@ def notice_figures(pairs: Pairs) -> dict[str, float]:
         )
 
     return {
-        "WHO notices: total cases right": right("cases"),
-        "WHO notices: total deaths right": right("deaths"),
-        "WHO notices: deaths given where the label has none": mean(
-            bool(found.deaths) for found, gold in events if not gold.deaths
-        ),
-        "WHO notices: country right": right("country"),
-        "WHO notices: disease right": mean(
+        **{field: right(field) for field in ("cases", "deaths", "country")},
+        "extra_deaths": mean(bool(found.deaths) for found, gold in events if not gold.deaths),
+        "disease": mean(
             is_same_disease(found.disease, gold.disease, vocabulary) for found, gold in events if gold.disease
         ),
-        "WHO notices with counts: accepted": accuracy(pairs),
     }
 
 
-def figures(home: Home, data: Path) -> dict[str, float]:
-    model = load_extractor(home, int(retrain(home).version))
-    found = {}
-    for code, language in LANGUAGES.items():
-        news = extract(model, data / f"daniel/{code}.jsonl")
-        truth = [gold.outbreak for _, gold in news]
-        found[f"DAnIEL news, {language}: AUC"] = roc_auc_score(truth, [each.score for each, _ in news])
-        if code == "en":
-            found["DAnIEL news, English: F1"] = f1_score(truth, [each.outbreak for each, _ in news])
-    start = time.process_time()
-    notices = extract(model, data / "who_don/test.jsonl")
-    speed = len(notices) / (time.process_time() - start)
-    sentences = extract(model, data / "model_labelled/count_sentences.jsonl")
+def news_figures(pairs: Pairs) -> dict[str, float]:
+    truth = [gold.outbreak for _, gold in pairs]
     return {
-        **notice_figures(notices),
-        "CDC background pages: rejected": accuracy(
-            extract(model, data / "cdc_background/cdc_disease_pages.jsonl")
-        ),
-        **found,
-        "Hard items: accuracy": accuracy(extract(model, data / "model_labelled/hard_news.jsonl")),
-        "Counts in sentences: F1": count_scores((f.counts, gold.counts or ()) for f, gold in sentences)[
-            "counts_f1"
-        ],
-        "WHO notices a CPU second": speed,
+        "auc": roc_auc_score(truth, [found.score for found, _ in pairs]),
+        "f1": f1_score(truth, [found.outbreak for found, _ in pairs]),
     }
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    data = parser.parse_args().data / "text"
-    with tempfile.TemporaryDirectory() as scratch:
-        home = Home.create(Path(scratch), "")
-        starter = figures(home, data)
-        ingest(home, "labels", read_file(data / "who_don/train.jsonl"))
-        labelled = figures(home, data)
-    rows = [[name, f"{labelled[name]:.3g}", f"{starter[name]:.3g}"] for name in starter]
-    print_table(["Measure", "With WHO labels", "Starter corpus alone"], rows)
+def notices(bench: Bench) -> Figures:
+    return scored(bench, ["notices"], notice_figures)
 
 
-if __name__ == "__main__":
-    main()
+def screening(bench: Bench) -> Figures:
+    def figures(notices: Pairs, background: Pairs) -> dict[str, float]:
+        return {"accepted": accuracy(notices), "rejected": accuracy(background)}
+
+    return scored(bench, ["notices", "background"], figures)
+
+
+def english_news(bench: Bench) -> Figures:
+    return scored(bench, ["en"], news_figures)
+
+
+def other_news(bench: Bench) -> Figures:
+    def figures(*each: Pairs) -> dict[str, float]:
+        return {code: news_figures(pairs)["auc"] for code, pairs in zip(OTHER_LANGUAGES, each, strict=True)}
+
+    return scored(bench, OTHER_LANGUAGES, figures)
+
+
+def hard_items(bench: Bench) -> Figures:
+    return scored(bench, ["hard"], lambda pairs: {"accuracy": accuracy(pairs)})
+
+
+def counts(bench: Bench) -> Figures:
+    def figures(pairs: Pairs) -> dict[str, float]:
+        return {"f1": count_scores((found.counts, gold.counts or ()) for found, gold in pairs)["counts_f1"]}
+
+    return scored(bench, ["sentences"], figures)
+
+
+def speed(bench: Bench) -> Figures:
+    documents = [entry.document for entry in read_documents(read_file(bench.file(GOLD["notices"])))]
+
+    def figures(path: Path) -> dict[str, float]:
+        home = Home(path)
+        model = load_extractor(home, champion_version(home))
+        model.extract(starter_documents()[::10])  # The gazetteer and the encoder load on first use.
+        start = time.process_time()
+        model.extract(documents)
+        return {"notices": len(documents) / (time.process_time() - start)}
+
+    return by_both_models(bench, figures)

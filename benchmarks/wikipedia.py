@@ -1,15 +1,8 @@
-"""Wikipedia: the Algeria article's prose against JHU's totals, and a long history against parsing it whole.
+"""Wikipedia: an article's prose against JHU's totals, and a long history against parsing it whole."""
 
-Usage: python -m benchmarks.wikipedia DATA, where DATA holds text/wikitext and text/ground_truth.
-"""
-
-import argparse
 import datetime as dt
 import random
 import re
-import subprocess
-import sys
-import tempfile
 import time
 from collections.abc import Iterator
 from itertools import islice
@@ -17,7 +10,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from benchmarks.tables import print_table
+from benchmarks.bench import Bench, Figures
+from benchmarks.news_models import by_both_models, trained_home
 from models.text.reading import Reader
 from models.wikipedia.reader import ArticleReader
 from models.wikipedia.revisions import Revision
@@ -25,6 +19,7 @@ from pipelines.demo.wikipedia import export_xml
 from pipelines.home import Home
 from pipelines.products.events.training import champion_version, load_extractor
 
+ARTICLE = "text/wikitext/covid19_algeria_2021-04.txt"
 REVISIONS, SAMPLE = 5000, 20
 START = dt.datetime(2021, 4, 10)
 
@@ -42,30 +37,6 @@ def edited(text: str) -> Iterator[Revision]:
         yield Revision(number, when, "\n".join(lines))
 
 
-def tocsin_wiki(home: Home, file: Path) -> tuple[pd.DataFrame, float]:
-    out, start = home.path / "series.csv", time.perf_counter()
-    command: list[str | Path] = [
-        Path(sys.executable).with_name("tocsin"),
-        "wiki",
-        file,
-        "--out",
-        out,
-        "--home",
-        home.path,
-    ]
-    subprocess.run(command, check=True)
-    return pd.read_csv(out, keep_default_na=False), time.perf_counter() - start
-
-
-def prose_figures(rows: pd.DataFrame, jhu: pd.DataFrame) -> Iterator[list[str]]:
-    rows = rows.query("place == 'Algeria' and origin == 'prose' and basis == 'cumulative' and flag == ''")
-    truth = jhu.query("Country == 'Algeria'").set_index("Date")
-    for measure, column in ("cases", "Confirmed"), ("deaths", "Deaths"):
-        found = rows[rows["measure"] == measure].set_index("date")["value"]
-        equal = found == truth[column].reindex(found.index)
-        yield [f"Algeria prose: daily totals of {measure} equal to JHU's", f"{equal.sum()} of {len(equal)}"]
-
-
 def seconds_if_parsed_whole(home: Home, text: str) -> float:
     """Timed on a sample, each revision with a new reader. Table rows stay cached, in its favour."""
     model = load_extractor(home, champion_version(home)).bundle.events
@@ -75,27 +46,29 @@ def seconds_if_parsed_whole(home: Home, text: str) -> float:
     return (time.perf_counter() - start) * REVISIONS / SAMPLE
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("--home", type=Path, help="One with a champion. Default: a new one.")
-    given = parser.parse_args()
-    article = given.data / "text/wikitext/covid19_algeria_2021-04.txt"
-    jhu = pd.read_csv(given.data / "text/ground_truth/jhu_countries_aggregated_2021-04-16.csv")
-    text = article.read_text(encoding="utf-8")
-    with tempfile.TemporaryDirectory() as scratch:
-        home = Home(given.home) if given.home else Home.create(Path(scratch, "home"), "")
-        whole = seconds_if_parsed_whole(home, text)
-        rows, once = tocsin_wiki(home, article)
-        export = Path(scratch, "history.xml")
-        with export.open("w", encoding="utf-8") as file:
-            file.writelines(export_xml("COVID-19 pandemic in Algeria", edited(text)))
-        _, seconds = tocsin_wiki(home, export)
-    timings = {"One revision": once, f"{REVISIONS:,} revisions": seconds, "Each of those parsed whole": whole}
-    print_table(
-        ["Measure", "Result"], [*prose_figures(rows, jhu), *([k, f"{v:.0f} s"] for k, v in timings.items())]
+def algeria(bench: Bench) -> Figures:
+    article, jhu = (
+        bench.file(ARTICLE),
+        bench.file("text/ground_truth/jhu_countries_aggregated_2021-04-16.csv"),
     )
+    truth = pd.read_csv(jhu, index_col="Date").query("Country == 'Algeria'")["Confirmed"]
+
+    def figures(home: Path) -> dict[str, float]:
+        rows = pd.read_csv(bench.output(".csv", "wiki", article, home=home)[0], keep_default_na=False)
+        totals = rows.query("place == 'Algeria' and measure == 'cases' and basis == 'cumulative'")
+        found = totals.query("origin == 'prose' and flag == ''")
+        is_equal = found["value"] == found["date"].map(truth)
+        return {"equal": is_equal.sum(), "precision": is_equal.mean()}
+
+    return by_both_models(bench, figures)
 
 
-if __name__ == "__main__":
-    main()
+def history(bench: Bench) -> Figures:
+    text, export = bench.file(ARTICLE).read_text(encoding="utf-8"), bench.folder() / "history.xml"
+    home = trained_home(bench, False)
+    with export.open("w", encoding="utf-8") as file:
+        file.writelines(export_xml("COVID-19 pandemic in Algeria", edited(text)))
+    _, cost = bench.output(".csv", "wiki", export, home=home)
+    export.unlink()
+    whole = seconds_if_parsed_whole(Home(home), text)
+    return {"history": cost, "whole": whole, "speed_up": whole / cost.seconds}
