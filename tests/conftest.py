@@ -7,6 +7,8 @@ from hypothesis import settings
 
 from pipelines.home import Home
 from pipelines.registry import Registry
+from pipelines.warehouse.database import Warehouse
+from tests.postgres import running_postgres
 from tests.support import QUICK_SETTINGS
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
@@ -56,3 +58,27 @@ def save(tmp_path):
 @pytest.fixture
 def home(make_home):
     return make_home()
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with running_postgres() as server:
+        yield server
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def warehouse_url(request, tmp_path):
+    if request.param == "sqlite":
+        return f"sqlite:///{tmp_path}/warehouse.db"
+    return request.getfixturevalue("postgres").new_database()
+
+
+@pytest.fixture
+def warehouse(warehouse_url):
+    return Warehouse(warehouse_url)
+
+
+@pytest.fixture
+def either_home(make_home, warehouse_url):
+    """A home with each kind of warehouse."""
+    return make_home(f"{QUICK_SETTINGS}[storage]\nwarehouse = '{warehouse_url}'\n")

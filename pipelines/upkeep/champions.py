@@ -29,10 +29,11 @@ def listed(registry: Registry, model: str | None = None) -> list[dict[str, Any]]
 
 
 def require_champion(registry: Registry, model: str) -> ModelVersion:
-    if champion := registry.champion(model):
-        return champion
-    names = ", ".join(version.name for version in registry.champions()) or "none yet"
-    raise TocsinError(f"No model '{model}' has a champion. Those that have: {names}.")
+    champions = {version.name: version for version in registry.champions()}
+    if model not in champions:
+        names = ", ".join(champions) or "none yet"
+        raise TocsinError(f"No model '{model}' has a champion. Those that have: {names}.")
+    return champions[model]
 
 
 def pin(registry: Registry, model: str, number: int | None = None) -> ModelVersion:

@@ -54,7 +54,7 @@ def rebuild(home: Home, skipped: Collection[int] = ()) -> int:
 
 
 def copy_journal(home: Home, connection: sa.Connection) -> None:
-    arrivals = dict(connection.execute(sa.select(loads.c.id, loads.c.arrived_at)).tuples().all())
+    arrivals = {load.id: load.arrived_at for load in connection.execute(sa.select(loads.c.id, loads.c.arrived_at))}
     for load, cells in journal.read_entries(home):
         load_id, load = load["id"], load | {"in_journal": True}
         if arrivals.pop(load_id, load["arrived_at"]) != load["arrived_at"]:

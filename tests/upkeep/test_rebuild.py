@@ -1,0 +1,50 @@
+from pathlib import Path
+
+import pytest
+
+from models.errors import TocsinError
+from pipelines.home import Home
+from tests.support import QUICK_SETTINGS, command, export, load, run, wave
+from tests.upkeep.history import inputs_of, write_history
+
+
+def test_a_lost_warehouse_comes_back_from_the_archive_on_either_database(home, warehouse_url):
+    before = inputs_of(write_history(home))
+    home.settings_file.write_text(f"{QUICK_SETTINGS}[storage]\nwarehouse = '{warehouse_url}'")
+    home = Home(home.path)
+    with pytest.raises(TocsinError, match="tocsin rebuild"):
+        load(home, wave("2025-04-05"))
+    for _ in range(2):
+        assert "from 13 loads" in command("rebuild", "--home", home.path).stdout
+        assert inputs_of(home) == before
+    assert load(home, wave("2025-04-05")) == export(home, "loads")["id"].max() == 16
+
+
+def test_a_rebuild_leaves_published_results_and_a_replay_finds_nothing_new(home):
+    load(home, wave())
+    published = run(home)
+    command("rebuild", "--home", home.path)
+    assert run(home).equals(published)
+
+
+def test_a_damaged_file_stops_the_rebuild_unless_its_load_is_skipped(home):
+    load(home, wave())
+    damaged = load(home, wave("2025-03-22"))
+    before = inputs_of(home)
+    Path(home.archive.path(export(home, "loads")["sha256"].iloc[-1])).write_text("date,value\n")
+    with pytest.raises(TocsinError, match=f"nothing was changed.*--skip {damaged}"):
+        command("rebuild", "--home", home.path)
+    assert inputs_of(home) == before
+
+    command("rebuild", "--skip", damaged, "--home", home.path)
+    assert export(home, "loads")["status"].tolist() == ["stored", "retracted"]
+    assert len(export(home, "ili")) == len(wave())
+
+
+def test_another_warehouses_archive_is_refused(make_home):
+    first, second = make_home(name="first"), make_home(name="second")
+    for home in first, second:
+        load(home, wave())
+    second.settings_file.write_text(f"[storage]\narchive = '{first.path}/archive'")
+    with pytest.raises(TocsinError, match="another warehouse's"):
+        command("rebuild", "--home", second.path)
