@@ -59,9 +59,13 @@ def catch_up(home: Home) -> None:
             connection.execute(loads.update().where(loads.c.id.in_(ids)).values(in_journal=True))
 
 
+def quarantined(connection: sa.Connection, load_id: int) -> list[Row]:
+    cells = connection.execute(sa.select(*CELL).filter_by(load_id=load_id).order_by(quarantine.c.id))
+    return [cell._asdict() for cell in cells]
+
+
 def write_entry(home: Home, connection: sa.Connection, load: sa.Row) -> None:
-    cells = connection.execute(sa.select(*CELL).filter_by(load_id=load.id).order_by(quarantine.c.id))
-    entry = {"format": FORMAT, "load": load._asdict(), "quarantine": [cell._asdict() for cell in cells]}
+    entry = {"format": FORMAT, "load": load._asdict(), "quarantine": quarantined(connection, load.id)}
     home.archive.write(entry_path(home, load.id), json.dumps(entry, default=str).encode())
 
 

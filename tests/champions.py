@@ -58,7 +58,10 @@ PRODUCTS = {product.model: product for product in (FORECAST, FARMS, MAPS)}
 def damage(home, version, how):
     """Spoil the largest of a registered version's files."""
     folder = (
-        home.path / "mlflow_artifacts" / version.source.removeprefix("models:/") / "artifacts/data/bundle"
+        home.path
+        / "mlflow_artifacts/models"
+        / version.source.removeprefix("models:/")
+        / "artifacts/data/bundle"
     )
     path = max((path for path in folder.rglob("*") if path.is_file()), key=lambda path: path.stat().st_size)
     body = path.read_bytes()

@@ -54,15 +54,18 @@ def rebuild(home: Home, skipped: Collection[int] = ()) -> int:
 
 
 def copy_journal(home: Home, connection: sa.Connection) -> None:
-    arrivals = {load.id: load.arrived_at for load in connection.execute(sa.select(loads.c.id, loads.c.arrived_at))}
+    arrivals = {
+        load.id: load.arrived_at for load in connection.execute(sa.select(loads.c.id, loads.c.arrived_at))
+    }
     for load, cells in journal.read_entries(home):
         load_id, load = load["id"], load | {"in_journal": True}
         if arrivals.pop(load_id, load["arrived_at"]) != load["arrived_at"]:
             raise TocsinError(f"The archive is another warehouse's: they differ on load {load_id}.")
         if not connection.execute(loads.update().filter_by(id=load_id).values(load)).rowcount:
             connection.execute(loads.insert().values(load))
-        connection.execute(quarantine.delete().filter_by(load_id=load_id))
-        if cells:
+        # Rows that are there keep their ids, which an operator may be about to release.
+        if cells and cells != journal.quarantined(connection, load_id):
+            connection.execute(quarantine.delete().filter_by(load_id=load_id))
             connection.execute(quarantine.insert(), cells)
     for load_id in arrivals:  # The journal has lost these.
         connection.execute(loads.update().filter_by(id=load_id).values(in_journal=False))

@@ -34,6 +34,4 @@ def write_history(home):
 
 
 def inputs_of(home):
-    tables = {name: export(home, name) for name in (*INPUTS, *RECORDS)}
-    tables["quarantine"] = tables["quarantine"].drop(columns="id")
-    return {name: table.to_csv(index=False) for name, table in tables.items()}
+    return {name: export(home, name).to_csv(index=False) for name in (*INPUTS, *RECORDS)}
