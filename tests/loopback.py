@@ -56,6 +56,9 @@ class Loopback(ThreadingHTTPServer):
         """
         self._scripts[prefix] = list(replies)
 
+    def forget(self):
+        self._scripts.clear()
+
     def answer(self, request):
         self.requests.append(request)
         prefixes = [prefix for prefix in self._scripts if request.path.startswith(prefix)]

@@ -7,7 +7,6 @@ from itertools import count
 
 import pandas as pd
 import pytest
-from pydantic import HttpUrl
 
 from models.forecast import MODELS
 from pipelines import clock
@@ -15,19 +14,15 @@ from pipelines.clock import RunTime
 from pipelines.collect import collect
 from pipelines.products.forecast.inputs import read_inputs
 from pipelines.profiles import PROFILES, settings_text
-from pipelines.sources.weather import hko
 from tests.loopback import Loopback
 from tests.news import item, notice, rss
+from tests.profiles.services import on_loopback, play_hong_kong, play_united_states, reported_weeks
 from tests.revisions import api_page, growing, reply
-from tests.sources.test_trends import EXPLORE
-from tests.sources.test_weather import monthly_file
-from tests.support import export, wave
+from tests.support import export
 
 TODAY = pd.Timestamp("2025-03-21")
-WEEKS = wave(end="2025-03-15", weeks=60)
-DAYS = pd.date_range(end="2025-03-20", periods=60)
+WEEKS = reported_weeks(TODAY)
 WEEK = pd.Timedelta(weeks=1)
-HTTP = "\n[http]\nretries = 0\nseconds_between_requests = 0\n"
 
 
 @pytest.fixture
@@ -38,77 +33,10 @@ def server():
 
 @pytest.fixture
 def open_profile(make_home, server, monkeypatch):
-    """Return a home whose feed NAME asks the loopback server, under /NAME, for everything."""
     ticks = count()
     monkeypatch.setattr(clock, "now", lambda: (TODAY + pd.Timedelta(seconds=next(ticks))).to_pydatetime())
 
-    def local(name, options):
-        changes = {key: f"{server.url}/{name}" for key, value in options if "://" in str(value)}
-        if name == "rss":
-            changes["urls"] = tuple(HttpUrl(f"{server.url}/rss{url.path}") for url in options.urls)
-        return options.model_copy(update=changes | {key: 0 for key, _ in options if key == "pause_seconds"})
-
-    def make(text):
-        home = make_home(text + HTTP)
-        feeds = {name: local(name, options) for name, options in home.settings.feeds.items()}
-        home.settings = home.settings.model_copy(update={"feeds": feeds})
-        return home
-
-    return make
-
-
-def csv(**columns):
-    return pd.DataFrame(columns).to_csv(index=False)
-
-
-def play_hong_kong(server):
-    def observatory(request):
-        address = request.path + request.query.get("dataType", "")
-        title = next(words for code, words in hko.SERIES.values() if code in address)
-        return monthly_file(title, *(f"{day:%Y,%m,%d},{1010 if 'MSLP' in address else 9},C" for day in DAYS))
-
-    def timeline(_):
-        sundays, interest = WEEKS["date"] - pd.Timedelta(days=6), len(server.requests)
-        points = [{"time": str(int(day.timestamp())), "value": [interest]} for day in sundays]
-        return ")]}',\n" + json.dumps({"default": {"timelineData": points}})
-
-    def views(request):
-        article = {"project": "zh.wikipedia", "article": request.path.split("/")[-4], "views": 50}
-        return json.dumps({"items": [article | {"timestamp": f"{day:%Y%m%d}00"} for day in DAYS]})
-
-    extract = {"stn": {"data": [{"month": 3, "dayData": [["20", "1010", *["9"] * 7]]}]}}
-    server.script("/chp", csv(To=WEEKS["date"].dt.strftime("%d/%m/%Y"), ILI_FMC=WEEKS["value"]))
-    server.script("/hko", observatory)
-    server.script("/hko/dailyExtract", json.dumps(extract))
-    server.script("/google_trends", EXPLORE)
-    server.script("/google_trends/api/widgetdata", timeline)
-    server.script("/wikimedia", views)
-
-
-def play_united_states(server):
-    def snapshot(request):
-        level = request.query["geo_type"]
-        return csv(
-            signal=request.query["signal"],
-            report_time="2025-03-21",
-            geo_type=level,
-            geo_value={"nation": "us", "hhs": "4", "state": "al"}[level],
-            reference_time=WEEKS["date"],
-            value=WEEKS["value"],
-        )
-
-    alabama = {"location": "01", "location_name": "Alabama"}
-    first_reports = csv(
-        as_of=WEEKS["date"][:-1],
-        target="wk inc flu hosp",
-        target_end_date=WEEKS["date"][:-1],
-        observation=WEEKS["value"][:-1] * 0.9,
-        **alabama,
-    )
-    server.script("/fluview", snapshot)
-    server.script("/flusight/time-series", first_reports)
-    server.script("/flusight/target-hospital", csv(**WEEKS, **alabama, weekly_rate=1))
-    server.script("/flusight/target-ed", csv(date=WEEKS["date"], value=0.02, **alabama))
+    return lambda text: make_home(on_loopback(text, server))
 
 
 def collected_inputs(home, *sources):
@@ -123,7 +51,7 @@ def collected_inputs(home, *sources):
 
 
 def test_hong_kong_loads_its_history_and_covariates(server, open_profile):
-    play_hong_kong(server)
+    play_hong_kong(server, TODAY)
     home = open_profile(settings_text("hong-kong"))
     inputs = collected_inputs(home, "ili", "weather", "trends", "pageviews")
     assert (inputs.target, inputs.places) == ("clinic_rate", ["HK"])
@@ -132,7 +60,7 @@ def test_hong_kong_loads_its_history_and_covariates(server, open_profile):
 
 
 def test_us_flusight_loads_its_releases_and_the_older_series(server, open_profile):
-    play_united_states(server)
+    play_united_states(server, TODAY)
     inputs = collected_inputs(open_profile(settings_text("us-flusight")), "ili")
     assert (inputs.target, inputs.places) == ("admissions", ["01"])
 
@@ -171,7 +99,7 @@ def test_the_flunet_feed_gives_a_current_target_for_another_country(server, open
     rows = [{"COUNTRY_CODE": "NAM", "ISO_WEEKSTARTDATE": monday, "INF_ALL": 4} for monday in mondays]
     server.script("/flunet", '{"value": []}')
     server.script("/flunet/VIW_FNT", json.dumps({"value": rows}), '{"value": []}')
-    home = open_profile(settings_text(None) + '[feeds.flunet]\ncountries = ["NAM"]')
+    home = open_profile(settings_text(None) + '\n[feeds.flunet]\ncountries = ["NAM"]')
     collect(home, "ili", "run", live=True)
     inputs = read_inputs(home, RunTime.freeze(None))
     assert (inputs.target, inputs.places, len(inputs.series)) == ("flu_positives", ["NAM"], len(WEEKS))
