@@ -1,5 +1,6 @@
 """A table's cells, each under its own column, with spans filled in."""
 
+import logging
 import re
 from functools import lru_cache
 from typing import NamedTuple
@@ -8,7 +9,10 @@ import wikitextparser as wtp
 
 from models.wikipedia.markup import NOTES, plain
 
+log = logging.getLogger(__name__)
+
 ROW_BREAK = re.compile(r"\n[ \t]*\|-.*")
+CELL_BREAK = re.compile(r"\|\||!!|\n[ \t]*[|!]")
 CAPTION = re.compile(r"\n[ \t]*\|\+.*")
 MOST_COLUMNS, MOST_ROWS = 500, 5000
 
@@ -39,12 +43,19 @@ def grid(table: str) -> Grid:
     body = "\n" + table.partition("\n")[2]
     body = body[: body.rindex("\n|}")] if "\n|}" in body else body
     caption = CAPTION.search(body)
-    rows = [cells for row in ROW_BREAK.split(CAPTION.sub("", body))[:MOST_ROWS] if (cells := row_cells(row))]
+    written = ROW_BREAK.split(CAPTION.sub("", body))
+    if len(written) > MOST_ROWS:
+        log.warning("Only the first %d rows of a table were read.", MOST_ROWS)
+    rows = [cells for row in written[:MOST_ROWS] if (cells := row_cells(row))]
     return Grid(row_cells("\n|" + caption[0].lstrip()[2:])[0].text if caption else "", spread(rows))
 
 
 @lru_cache(maxsize=2**14)
 def row_cells(row: str) -> tuple[Cell, ...]:
+    # The parser slows with the square of a row's length. A template's arguments may look like cells too.
+    if len(CELL_BREAK.findall(row)) > 2 * MOST_COLUMNS:
+        log.warning("Left out a table's row of over %d cells.", 2 * MOST_COLUMNS)
+        return (Cell(),)
     parsed = wtp.Table("{|\n|-" + NOTES.sub("", row) + "\n|}").cells(span=False)
     return tuple(
         Cell(

@@ -6,6 +6,7 @@ import re
 import wikitextparser as wtp
 
 from models.text.gazetteer import gazetteer
+from models.wikipedia.tangles import is_tangled
 
 COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.S)
 # Taken out before parsing: they are most of an article's markup, and none of its figures.
@@ -28,6 +29,8 @@ SIGNS = {"nbsp": " ", "space": " ", "snd": " – ", "ndash": "–", "mdash": "�
 
 def plain(wikitext: str, depth: int = 0) -> str:
     """A line break in a cell or a list stays one."""
+    if is_tangled(wikitext):
+        return ""
     if MARKUP.search(wikitext):
         wikitext = BREAK.sub("\n", NOTES.sub("", wikitext))
     if MARKUP.search(wikitext):

@@ -2,6 +2,7 @@
 
 import datetime as dt
 import hashlib
+import logging
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -24,6 +25,9 @@ from models.wikipedia.markup import NOTES, name_of, plain
 from models.wikipedia.prose import ProseReader, sentences_of
 from models.wikipedia.revisions import Changes, Edit, Revision, Statement
 from models.wikipedia.tables import table_statements
+from models.wikipedia.tangles import is_tangled
+
+log = logging.getLogger(__name__)
 
 MOST_CHARACTERS = 2**21  # MediaWiki's own limit.
 REMEMBERED_STATEMENTS = 200_000
@@ -81,6 +85,9 @@ class ArticleReader:
 
     def read(self, block: Block, day: dt.date) -> Iterator[Statement]:
         text, headings = block
+        if is_tangled(text):
+            log.warning("Left out wikitext that is nested too deeply to read. It starts with %r.", text[:60])
+            return
         if A_TABLE.search(text):
             for grid in grids(text):
                 yield from table_statements(grid, headings, day, text)

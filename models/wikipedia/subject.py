@@ -10,6 +10,7 @@ from models.text.vocabulary import Disease
 from models.wikipedia.blocks import blocks
 from models.wikipedia.infoboxes import OUTBREAK, fields_of
 from models.wikipedia.markup import name_of, plain
+from models.wikipedia.tangles import is_tangled
 
 SEVERAL_PLACES = "Total"
 
@@ -30,6 +31,7 @@ class Subject(NamedTuple):
 def subject_of(title: str | None, wikitext: str, reader: Reader, fallback: str = "") -> Subject:
     """A bare file has no title, and goes by its infobox's name, else by `fallback`."""
     lead = (block.text for block in blocks(wikitext) if not block.headings and "nfobox" in block.text)
+    lead = (text for text in lead if not is_tangled(text))
     boxes = (box for text in lead for box in wtp.parse(text).templates if OUTBREAK.match(name_of(box)))
     fields = next(map(fields_of, boxes), {})
     title = title or plain(fields.get("name", "")) or fallback

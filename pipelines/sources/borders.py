@@ -1,6 +1,5 @@
 """First-level borders that a user supplies, as GeoJSON."""
 
-import json
 from pathlib import Path
 
 import pandas as pd
@@ -11,6 +10,7 @@ from models.errors import TocsinError
 from models.geography.borders import Borders, world
 from pipelines.home import Home
 from pipelines.sources.disk import read_file
+from pipelines.sources.json_text import read_value
 from pipelines.sources.occurrences.names import country_code
 
 # A plain file's properties, then those of Natural Earth, GADM and geoBoundaries.
@@ -25,8 +25,9 @@ def home_borders(home: Home) -> Borders:
 
 def read_units(path: Path) -> pd.DataFrame:
     """Return `country, unit, shape`. Features that share a name are one unit."""
+    collection = read_value(read_file(path))
     try:
-        features = json.loads(read_file(path).body)["features"]
+        features = collection["features"]
         rows = [_unit(feature, f"{path}, feature {number}") for number, feature in enumerate(features, 1)]
     except (ValueError, KeyError, TypeError, AttributeError, shapely.errors.ShapelyError) as error:
         raise TocsinError(f"{path} is not a GeoJSON FeatureCollection of polygons.") from error

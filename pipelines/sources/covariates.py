@@ -5,7 +5,7 @@ import pandas as pd
 from pipelines.sources import pageviews, trends, weather
 from pipelines.sources.base import RawFile
 from pipelines.sources.dated import Dated, read_dated_table
-from pipelines.sources.tables.formats import is_json
+from pipelines.sources.json_text import is_json
 from pipelines.sources.trends import exports
 from pipelines.sources.weather import hko
 from pipelines.sources.weather.variables import variable_named

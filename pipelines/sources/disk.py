@@ -7,7 +7,7 @@ from typing import IO
 
 from models.errors import TocsinError
 from pipelines.sources.base import RawFile
-from pipelines.sources.tables.formats import MAX_BYTES
+from pipelines.sources.limits import MAX_BYTES
 
 
 @contextmanager

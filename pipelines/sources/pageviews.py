@@ -14,8 +14,8 @@ from pipelines.sources.base import Feed, RawFile, Section, SeriesSource, Window
 from pipelines.sources.dated import Dated, read_dated_table
 from pipelines.sources.fetching import fetch_each, first_day
 from pipelines.sources.http import Client, FetchError
+from pipelines.sources.json_text import is_json, read_json
 from pipelines.sources.tables import Table
-from pipelines.sources.tables.formats import is_json, read_json
 
 OVERLAP_DAYS = 14
 LOADING_TIME = pd.Timedelta(days=2)

@@ -14,6 +14,7 @@ from models.niche.grid import Covariates, Grid
 
 DEGREES = "EPSG:4326"
 MOST_CELLS, MOST_LAYERS = 40_000_000, 60
+MOST_CELLS_IN_A_FILE = 20_000_000_000
 BANDS = ("mean suitability", "width of its 95% interval")
 
 
@@ -47,6 +48,9 @@ def opened(path: Path) -> rasterio.DatasetReader:
     if raster.crs is None:
         raster.close()
         raise TocsinError(f"{path} does not say where on Earth it is: it has no coordinate system.")
+    if raster.width * raster.height * raster.count > MOST_CELLS_IN_A_FILE:
+        raster.close()
+        raise TocsinError(f"{path} has over {MOST_CELLS_IN_A_FILE:,} cells. Crop it, or use a coarser one.")
     return raster
 
 

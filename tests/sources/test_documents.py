@@ -15,7 +15,7 @@ from models.text.documents import MAX_CHARACTERS
 from pipelines.sources.base import RawFile
 from pipelines.sources.disk import read_file
 from pipelines.sources.documents import read_documents
-from pipelines.sources.documents.pages import unwrapped
+from pipelines.sources.documents.pdfs import unwrapped
 from tests.news import STORY, item, lines, notice, page, rss
 from tests.support import day
 

@@ -8,7 +8,7 @@ from pipelines.sources.base import RawFile
 from pipelines.sources.farms.files import READERS
 from pipelines.sources.farms.options import FileOptions
 from pipelines.sources.farms.records import as_records
-from pipelines.sources.tables import formats
+from pipelines.sources.tables import delimited, formats
 
 seeded = settings(derandomize=True, deadline=None, max_examples=40, database=None)
 
@@ -221,7 +221,7 @@ def test_a_large_file_is_split_as_a_small_one_is(lines, ending):
 
     def split(rows_at_once):
         with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(formats, "ROWS_AT_ONCE", rows_at_once)
+            patch.setattr(delimited, "ROWS_AT_ONCE", rows_at_once)
             try:
                 grid = formats.read_grids(RawFile("file.csv", body))[0].cells.fillna("").map(str.strip)
             except TocsinError as error:

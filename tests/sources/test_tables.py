@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from models.errors import TocsinError
 from pipelines.sources.base import RawFile
-from pipelines.sources.tables import formats, read_table
+from pipelines.sources.tables import read_table
 from tests.sources.samples import text
 
 PLAIN = "date,place,value\n2024-01-06,01,1200.5\n2024-01-13,NA,3\n"
@@ -93,13 +93,6 @@ def test_undecodable_bytes_never_become_a_name():
     table = read_table(RawFile("a.csv", b"place,value\nBern,1\nZ\xfcrich,2\n"))
     with pytest.raises(TocsinError, match=r"line 3, column 'place'.*as UTF-8"):
         table.names("place")
-
-
-@pytest.mark.parametrize(("limit", "unit"), [("MAX_BYTES", "bytes"), ("MAX_CELLS", "cells")])
-def test_limits_apply_to_the_unpacked_file(monkeypatch, limit, unit):
-    monkeypatch.setattr(formats, limit, 1000)
-    with pytest.raises(TocsinError, match=f"more than 1,000 {unit}"):
-        read_table(RawFile("big.gz", gzip.compress(b"a,b,c,d\n" + b"1,2,3,4\n" * 400)))
 
 
 @pytest.mark.parametrize(

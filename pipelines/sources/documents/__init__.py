@@ -1,13 +1,12 @@
 """The one reader of documents, for `import news`, `import labels` and `extract`. See docs/news.md."""
 
 import re
-import zlib
 
 from models.errors import TocsinError
 from pipelines.sources.base import RawFile
-from pipelines.sources.documents import json_files, pages, syndication
+from pipelines.sources.documents import json_files, pages, pdfs, syndication
 from pipelines.sources.documents.entries import Entry, Item, entries_of
-from pipelines.sources.tables.formats import unpacked
+from pipelines.sources.limits import OLD_OFFICE, ZIP, unpacked
 
 __all__ = ["Entry", "read_documents"]
 
@@ -21,11 +20,8 @@ _MARKUP_START = re.compile(rb"<[!?a-zA-Z]")
 
 def read_documents(file: RawFile) -> list[Entry]:
     """Return an entry for each document, good or bad, in order. Raise TocsinError if none can be read."""
-    try:
-        body = unpacked(file)
-    except (OSError, EOFError, zlib.error) as error:
-        raise TocsinError(f"{file.name} is a damaged gzip file: {error}") from error
-    return entries_of(file.name, _items(RawFile(file.name, body.removeprefix(b"\xef\xbb\xbf"))))
+    body = unpacked(file).removeprefix(b"\xef\xbb\xbf")
+    return entries_of(file.name, _items(RawFile(file.name, body)))
 
 
 def _items(file: RawFile) -> list[Item]:
@@ -33,9 +29,11 @@ def _items(file: RawFile) -> list[Item]:
     if not file.body.strip():
         raise TocsinError(f"{file.name} is empty.")
     if start.startswith(b"%PDF-"):
-        return [Item(1, pages.read_pdf(file))]
+        return [Item(1, pdfs.read_pdf(file))]
     if start.startswith(rb"{\rtf"):
         raise TocsinError(f"{file.name} is RTF. Save it as plain text, HTML or PDF.")
+    if start.startswith((ZIP, OLD_OFFICE)):
+        raise TocsinError(f"{file.name} is an Office file or a zip archive. Documents come as {FORMATS}.")
     if _MARKUP_START.match(start):
         if syndication.is_feed(start):
             return syndication.read_feed(file)

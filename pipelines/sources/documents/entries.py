@@ -36,6 +36,7 @@ NAMES = {
     "url": ("url", "link"),
 }
 LONGEST_NAME = 2_000
+LONGEST_DATE = 100
 NO_TEXT = "It has no 'text'"
 _EPOCH = r"\d{9,13}(\.\d+)?"
 _SPOKEN_TIME = r"(?i)[\s,]+(at\s+|[-–|]\s*)?\d\d?(:\d\d|(\.\d\d)?\s?[ap]\.?m\b).*$"
@@ -93,6 +94,7 @@ def _value(item: Item, field: str) -> Any:
 
 def read_days(name: str, written: pd.Series) -> pd.Series:
     """The day as written. Seconds or milliseconds since 1970 are in UTC."""
+    written = written.str[:LONGEST_DATE]
     ticks = written.where(written.str.fullmatch(_EPOCH)).astype(float)
     from_ticks = pd.to_datetime(ticks.where(ticks < 1e10, ticks / 1000), unit="s").dt.as_unit("us")
     written = written.str.replace(_SPOKEN_TIME, "", regex=True)

@@ -9,23 +9,33 @@ from pipelines.sources.base import RawFile
 from pipelines.sources.documents import who
 from pipelines.sources.documents.entries import NAMES, Item, folded
 from pipelines.sources.http import stated_error
+from pipelines.sources.json_text import check_length, shallow, too_deep
+from pipelines.sources.limits import check_records
 
 _INDENTED_OBJECT = re.compile(rb"\s*\{[ \t\r]*\n")
 _GAP = re.compile(r"[\s,]*")
 
 
 def read_json(file: RawFile) -> list[Item]:
+    check_length(file)
     try:
         wholes = _sequence(file.body) if _INDENTED_OBJECT.match(file.body) else [_decoded(file.body)]
     except (ValueError, RecursionError) as error:
-        lines = [(number, line) for number, line in enumerate(file.body.splitlines(), 1) if line.strip()]
-        items = [_line(number, line) for number, line in lines]
         spans_lines = file.body.lstrip().startswith(b"[") or _INDENTED_OBJECT.match(file.body)
-        if spans_lines or all(item.problem for item in items):
-            raise TocsinError(f"{file.name} is neither whole JSON nor JSON Lines in UTF-8: {error}") from None
-        return items
-    values = (value for whole in wholes for value in _listed(file, whole))
+        items = [] if spans_lines else _lines(file)
+        if not all(item.problem for item in items):
+            return items
+        if isinstance(error, RecursionError):
+            raise too_deep(file) from None
+        raise TocsinError(f"{file.name} is neither whole JSON nor JSON Lines in UTF-8: {error}") from None
+    values = [value for whole in wholes for value in _listed(file, whole)]
+    check_records(file.name, len(values), "documents")
     return [_item(number, value) for number, value in enumerate(values, 1)]
+
+
+def _lines(file: RawFile) -> list[Item]:
+    check_records(file.name, max(file.body.count(b"\n"), file.body.count(b"\r")), "lines")
+    return [_line(number, line) for number, line in enumerate(file.body.splitlines(), 1) if line.strip()]
 
 
 def _sequence(body: bytes) -> list[Any]:
@@ -34,12 +44,12 @@ def _sequence(body: bytes) -> list[Any]:
     values, end = [], 0
     while (gap := _GAP.match(text, end)) and gap.end() < len(text):
         value, end = decoder.raw_decode(text, gap.end())
-        values.append(value)
+        values.append(shallow(value))
     return values
 
 
 def _decoded(body: bytes) -> Any:
-    return json.loads(body.decode("utf-8-sig"), strict=False)
+    return shallow(json.loads(body.decode("utf-8-sig"), strict=False))
 
 
 def _line(number: int, line: bytes) -> Item:

@@ -12,6 +12,9 @@ from pipelines.sources.base import RawFile
 from pipelines.sources.documents.entries import Item
 from pipelines.sources.documents.pages import text_of_markup
 
+MAX_FEED_BYTES = 50_000_000
+_ENTITY = re.compile(rb"<!ENTITY[^>]*")
+_END = re.compile(rb"</(\w+:)?(rss|feed|rdf)\s*>", re.I)
 _ROOT = re.compile(rb"<(rss|feed|rdf:RDF|html)[\s>]", re.I)
 _YEAR_FIRST = re.compile(r"\d{4}[-/.]\d\d?[-/.]\d\d?")
 
@@ -25,9 +28,17 @@ def read_feed(file: RawFile, address: str = "") -> list[Item]:
     """`address` is where the feed came from, which its relative links start from. A saved one may say."""
     import feedparser
 
+    # Any "&" may stand for the longest entity. feedparser drops those that hold others.
+    longest = max(map(len, _ENTITY.findall(file.body)), default=0)
+    if len(file.body) + longest * file.body.count(b"&") > MAX_FEED_BYTES:
+        raise TocsinError(
+            f"{file.name} is over the limit of {MAX_FEED_BYTES // 10**6} MB for a feed, counting its entities."
+        )
     # Given bytes, feedparser would try them as the name of a file.
     feed = feedparser.parse(io.BytesIO(file.body))
-    if not feed.entries and (feed.bozo or not feed.get("version")):
+    # feedparser makes what it can of bad XML, even of an item that stops in the middle of a number.
+    is_cut_short = feed.bozo and not _END.search(file.body.replace(b"\0", b""))
+    if is_cut_short or (not feed.entries and (feed.bozo or not feed.get("version"))):
         raise TocsinError(f"{file.name} is not a whole RSS or Atom feed.")
     own = (link.get("href") for link in feed.feed.get("links", ()) if link.get("rel") == "self")
     address = address or next(own, "") or feed.feed.get("link", "")

@@ -6,7 +6,7 @@ from models.errors import TocsinError
 from pipelines.sources.base import Feed, RawFile, SeriesSource
 from pipelines.sources.dated import VALUES, Dated, read_dated_table
 from pipelines.sources.ili import chp, flunet, flunet_feed, flusight, fluview
-from pipelines.sources.tables.formats import is_json
+from pipelines.sources.json_text import is_json
 
 
 def parse(file: RawFile) -> pd.DataFrame:

@@ -12,8 +12,8 @@ from pipelines.quality.rows import with_problem
 from pipelines.sources.base import RawFile
 from pipelines.sources.dated import COLUMNS, Dated
 from pipelines.sources.ili.weeks import by_week_number
+from pipelines.sources.json_text import read_json
 from pipelines.sources.tables import Table
-from pipelines.sources.tables.formats import read_json
 
 log = logging.getLogger(__name__)
 

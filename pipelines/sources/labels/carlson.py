@@ -9,10 +9,10 @@ from pipelines.sources.base import RawFile, Visit
 from pipelines.sources.documents import who
 from pipelines.sources.documents.entries import Entry, Item, entries_of
 from pipelines.sources.http import Client
+from pipelines.sources.json_text import is_json
 from pipelines.sources.news.who_don import Options
 from pipelines.sources.tables import Table, read_table
 from pipelines.sources.tables.cells import is_missing
-from pipelines.sources.tables.formats import is_json
 
 COLUMNS = ("Link", "DiseaseLevel1", "DiseaseLevel2", "ISO", "OutbreakEpicenter")
 COUNTS = ("CasesTotal", "CasesConfirmed", "Deaths")

@@ -9,7 +9,7 @@ from models.errors import TocsinError
 from pipelines.sources.base import RawFile, Section, Visit
 from pipelines.sources.fetching import first_day
 from pipelines.sources.http import Client
-from pipelines.sources.tables.formats import read_json
+from pipelines.sources.json_text import read_json
 
 NAME = "WHO Disease Outbreak News"
 PAGE_SIZE = 100

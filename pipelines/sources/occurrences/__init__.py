@@ -6,11 +6,11 @@ import pandas as pd
 
 from pipelines.digests import digest_of
 from pipelines.sources.base import RawFile, RecordSource
+from pipelines.sources.limits import unpacked
 from pipelines.sources.occurrences import healthmap
 from pipelines.sources.occurrences.columns import KNOWN, read_reports
 from pipelines.sources.occurrences.revisions import reconcile
 from pipelines.sources.tables import read_table
-from pipelines.sources.tables.formats import unpacked
 
 IDENTITY = ["disease", "date", "longitude", "latitude", "precision", "feed", "url"]
 FIELDS = (*IDENTITY, "country", "place", "evidence", "trusted")

@@ -1,12 +1,11 @@
 """HealthMap's JSON: a list of places, each with its alerts."""
 
-import json
-
 import pandas as pd
 
 from models.errors import TocsinError
 from pipelines.sources.base import RawFile
 from pipelines.sources.documents.entries import storable
+from pipelines.sources.json_text import read_value
 from pipelines.sources.tables import Table
 
 PLACE_TYPES = {"c": "country", "l": "region", "p": "town"}
@@ -18,10 +17,7 @@ def recognises(file: RawFile) -> bool:
 
 def alerts(file: RawFile) -> Table:
     """Return a row for each alert, as in a plain table."""
-    try:
-        places = json.loads(file.body)
-    except (ValueError, RecursionError) as error:
-        raise TocsinError(f"{file.name} is not whole JSON ({error}).") from error
+    places = read_value(file)
     try:
         rows = [_row(place, alert) for place in places for alert in place["alerts"]]
     except (TypeError, KeyError, AttributeError) as error:

@@ -8,7 +8,8 @@ import pandas as pd
 from models.errors import TocsinError
 from pipelines.sources.base import RawFile
 from pipelines.sources.tables.cells import looks_like_date, looks_like_value
-from pipelines.sources.tables.formats import Grid, read_grids
+from pipelines.sources.tables.formats import read_grids
+from pipelines.sources.tables.grid import Grid
 from pipelines.sources.tables.table import Table, header_key, tidy_name
 
 MAX_TITLE_ROWS = 50

@@ -4,7 +4,7 @@ import pandas as pd
 
 from pipelines.sources.base import Feed, RawFile, SeriesSource
 from pipelines.sources.dated import read_dated_table
-from pipelines.sources.tables.formats import is_json
+from pipelines.sources.json_text import is_json
 from pipelines.sources.trends import exports, website
 from pipelines.sources.trends.chaining import reconcile
 

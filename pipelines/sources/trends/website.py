@@ -13,8 +13,8 @@ from models.errors import TocsinError
 from pipelines.sources.base import RawFile, Section, Window
 from pipelines.sources.fetching import fetch_each, first_day
 from pipelines.sources.http import Client, FetchError
+from pipelines.sources.json_text import read_json
 from pipelines.sources.tables import Table
-from pipelines.sources.tables.formats import read_json
 
 # Google answers in weeks for a span from 270 to 1,900 days.
 HISTORY = dt.timedelta(weeks=260)

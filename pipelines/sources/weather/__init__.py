@@ -7,8 +7,8 @@ import pandas as pd
 from models.errors import TocsinError
 from pipelines.sources.base import Feed, RawFile, SeriesSource
 from pipelines.sources.dated import Dated, read_dated_table
+from pipelines.sources.json_text import is_json
 from pipelines.sources.tables import Table
-from pipelines.sources.tables.formats import is_json
 from pipelines.sources.weather import hko, hko_feed, open_meteo
 from pipelines.sources.weather.variables import VARIABLES, WORDS, variable_named, weather_facts
 

@@ -7,8 +7,8 @@ import pandas as pd
 from models.errors import TocsinError
 from pipelines.sources.base import RawFile
 from pipelines.sources.dated import Dated
+from pipelines.sources.json_text import read_json
 from pipelines.sources.tables import Table
-from pipelines.sources.tables.formats import read_json
 from pipelines.sources.weather.variables import VARIABLES, WORDS, weather_facts
 
 # Variable: (its code in addresses and file names, words in its title).

@@ -13,8 +13,8 @@ from models.known import EVERYWHERE
 from pipelines.sources.base import RawFile, Section, Window
 from pipelines.sources.fetching import first_day
 from pipelines.sources.http import Client
+from pipelines.sources.json_text import read_json
 from pipelines.sources.tables import Table
-from pipelines.sources.tables.formats import read_json
 
 OVERLAP_DAYS = 28
 _DAILY = (

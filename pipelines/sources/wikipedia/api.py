@@ -9,7 +9,7 @@ from typing import Any
 from models.errors import TocsinError
 from pipelines.sources.base import RawFile
 from pipelines.sources.http import Client, FetchError, PassingError, stated_error
-from pipelines.sources.tables.formats import read_json
+from pipelines.sources.json_text import read_json
 
 QUERY = {"action": "query", "format": "json", "formatversion": "2", "maxlag": "5"}
 PASSING_CODES = ("maxlag", "ratelimited", "readonly", "internal_api_error_DB")

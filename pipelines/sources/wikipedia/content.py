@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from pipelines.sources.tables.table import tidy_name
 
+MAX_REVISION_BYTES = 20_000_000
 ENGLISH = "en.wikipedia.org"
 WIKI = re.compile(r"\b([a-z]{2,3}(-[a-z]+)*|simple)\.wikipedia\.org")
 HOST = re.compile(r"(?<=//)[a-z0-9.-]+")

@@ -14,9 +14,16 @@ from pydantic import ValidationError
 from models.errors import TocsinError
 from pipelines.digests import digest_of
 from pipelines.sources.base import RawFile
-from pipelines.sources.tables.formats import MAX_BYTES
+from pipelines.sources.limits import GZIP, MAX_BYTES, check_records
 from pipelines.sources.wikipedia import exports
-from pipelines.sources.wikipedia.content import SEPARATOR, Content, Given, wiki_in, without_users
+from pipelines.sources.wikipedia.content import (
+    MAX_REVISION_BYTES,
+    SEPARATOR,
+    Content,
+    Given,
+    wiki_in,
+    without_users,
+)
 from pipelines.sources.wikipedia.replies import read_reply
 from pipelines.warehouse.pieces import Pieces, cut
 
@@ -36,9 +43,11 @@ ROW_TYPES = {
 
 def revision_rows(name: str, stream: IO[bytes], pieces: Pieces) -> pd.DataFrame:
     """Return the columns of `ROW_TYPES`, where `line` counts revisions. The texts go into `pieces`."""
+    rows = []
     try:
-        revisions = _revisions(name, _unpacked(stream))
-        rows = [_row(given, pieces) | {"line": line} for line, given in enumerate(revisions, 1)]
+        for line, given in enumerate(_revisions(name, _unpacked(stream)), 1):
+            check_records(name, line, "revisions")
+            rows.append(_row(given, pieces) | {"line": line})
     except (OSError, EOFError, zlib.error) as error:
         raise TocsinError(f"{name} is damaged: {error}") from error
     return pd.DataFrame(rows, columns=list(ROW_TYPES)).astype(ROW_TYPES)
@@ -52,7 +61,7 @@ def _head(stream: IO[bytes]) -> bytes:
 
 def _unpacked(stream: IO[bytes]) -> IO[bytes]:
     head = _head(stream)
-    if head.startswith(b"\x1f\x8b"):
+    if head.startswith(GZIP):
         return cast(IO[bytes], gzip.GzipFile(fileobj=stream))
     return bz2.BZ2File(stream) if re.match(rb"BZh\d", head) else stream
 
@@ -92,12 +101,14 @@ def _row(given: Given, pieces: Pieces) -> dict[str, Any]:
         "id": str(given.fields.get("revision") or given.fields["page"]),
         "characters": len(given.text or ""),
     }
+    bad = row | {"key": "", "content": {}, "caveat": ""}
+    if len(given.text or "") > MAX_REVISION_BYTES:
+        return bad | {"problem": "It is longer than MediaWiki allows"}
     try:
         content = Content.model_validate(given.fields)
     except ValidationError as error:
         fault = error.errors()[0]
-        problem = f"Its {fault['loc'][0]}, {str(fault['input'])[:40]!r}, cannot be read"
-        return row | {"key": "", "content": {}, "problem": problem, "caveat": ""}
+        return bad | {"problem": f"Its {fault['loc'][0]}, {str(fault['input'])[:40]!r}, cannot be read"}
     own = None if given.text is None else cut(given.text, pieces)
     content = content.model_copy(update={"pieces": own, "comment": without_users(content.comment)})
     name = content.revision or digest_of(str(content.time), *own or ())

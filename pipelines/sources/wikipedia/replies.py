@@ -5,7 +5,7 @@ from typing import Any
 
 from models.errors import TocsinError
 from pipelines.sources.base import RawFile
-from pipelines.sources.tables.formats import read_json
+from pipelines.sources.json_text import read_json
 from pipelines.sources.wikipedia.content import Given, wiki_in
 
 
