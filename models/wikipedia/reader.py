@@ -30,6 +30,7 @@ from models.wikipedia.tangles import is_tangled
 log = logging.getLogger(__name__)
 
 MOST_CHARACTERS = 2**21  # MediaWiki's own limit.
+LONGEST_PARAGRAPH = 20_000  # Reading slows with the square of the numbers in a sentence.
 REMEMBERED_STATEMENTS = 200_000
 WITH_FIGURES = re.compile(r"\{\{[^{}|]*(?:infobox|chart|graph)", re.I)
 A_TABLE = re.compile(f"^{TABLE_START.pattern}", re.M)
@@ -128,7 +129,11 @@ def blocks_of(revision: Revision) -> Counter[Block]:
 
 
 def paragraph_of(block: Block) -> str:
-    return "" if A_TABLE.search(block.text) else plain(block.text)
+    lines = [] if A_TABLE.search(block.text) else plain(block.text).split("\n")
+    kept = [line for line in lines if len(line) <= LONGEST_PARAGRAPH]
+    if len(kept) < len(lines):
+        log.warning("Left out a paragraph of over %d characters.", LONGEST_PARAGRAPH)
+    return "\n".join(kept)
 
 
 def unless_dated(statement: Statement) -> Statement:

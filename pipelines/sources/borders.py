@@ -12,6 +12,7 @@ from pipelines.home import Home
 from pipelines.sources.disk import read_file
 from pipelines.sources.json_text import read_value
 from pipelines.sources.occurrences.names import country_code
+from pipelines.sources.tables.table import tidy_name
 
 # A plain file's properties, then those of Natural Earth, GADM and geoBoundaries.
 COUNTRY = ("country", "adm0_a3", "iso_a2", "admin", "gid_0", "shapegroup")
@@ -45,4 +46,4 @@ def _unit(feature: dict, where: str) -> tuple[str, str, shapely.Geometry]:
     west, south, east, north = area.bounds
     if not area.area or max(-west, east) > 181 or max(-south, north) > 91:
         raise TocsinError(f"{where} is not a polygon in degrees of longitude and latitude.")
-    return country, unit, area
+    return country, tidy_name(unit), area

@@ -8,6 +8,7 @@ from pydantic import BaseModel, ValidationError
 from models.errors import TocsinError
 from models.text.documents import Event
 from pipelines.sources.base import RawFile, RecordSource
+from pipelines.sources.json_text import read_value
 
 
 class Correction(BaseModel):
@@ -30,9 +31,13 @@ class Correction(BaseModel):
 
 def parse(file: RawFile) -> pd.DataFrame:
     try:
-        made = Correction.model_validate_json(file.body)
+        made = Correction.model_validate(read_value(file))
     except ValidationError as error:
-        raise TocsinError(f"{file.name} is not a correction as the bulletin's page writes it.") from error
+        fault = error.errors()[0]
+        cause = ": ".join([*map(str, fault["loc"]), fault["msg"]])
+        raise TocsinError(
+            f"{file.name} is not a correction as the bulletin's page writes it ({cause})."
+        ) from error
     row = {
         "key": f"{made.made_at.isoformat()} {made.event_id}",
         "id": made.event_id,

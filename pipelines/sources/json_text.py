@@ -14,6 +14,7 @@ MAX_VALUES = 30_000_000
 # Google puts this line before its JSON.
 _JUNK = b")]}'"
 _START = re.compile(rb"(\xef\xbb\xbf)?\s*(\{|\[\s*[{\[]|\)\]\}')")
+_UNDER_A_REMARK = re.compile(rb'(\xef\xbb\xbf)?(```|//).*\n[\s\[]*\{\s*"')
 
 
 def is_json(file: RawFile) -> bool:
@@ -74,3 +75,5 @@ def refuse_markup(file: RawFile) -> None:
         raise TocsinError(
             f"{file.name} is a web page (HTML or XML), not data. It starts with {start[:120]!r}."
         )
+    if _UNDER_A_REMARK.match(file.body):
+        raise TocsinError(f"{file.name} is JSON under a code fence or a comment. Keep only the JSON.")

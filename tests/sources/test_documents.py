@@ -7,8 +7,6 @@ import pypdf
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from matplotlib import rc_context
-from matplotlib.figure import Figure
 
 from models.errors import TocsinError
 from models.text.documents import MAX_CHARACTERS
@@ -17,6 +15,7 @@ from pipelines.sources.disk import read_file
 from pipelines.sources.documents import read_documents
 from pipelines.sources.documents.pdfs import unwrapped
 from tests.news import STORY, item, lines, notice, page, rss
+from tests.sources.samples import pdf
 from tests.support import day
 
 RECORDS = [{"id": "a", "text": "One.\u2028Two.", "date": "2016-06-29"}, {"id": "b", "text": " Three. "}]
@@ -27,15 +26,6 @@ def read(body, name="file"):
     entries = read_documents(RawFile(name, body.encode() if isinstance(body, str) else body))
     assert [entry.problem for entry in entries if entry.problem] == []
     return [entry.document for entry in entries]
-
-
-def pdf(*rows):
-    figure, saved = Figure(), io.BytesIO()
-    for number, row in enumerate(rows):
-        figure.text(0.05, 0.9 - 0.05 * number, row)
-    with rc_context({"pdf.use14corefonts": True}):
-        figure.savefig(saved, format="pdf")
-    return saved.getvalue()
 
 
 @pytest.mark.parametrize(

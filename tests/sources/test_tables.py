@@ -10,12 +10,7 @@ from hypothesis import strategies as st
 from models.errors import TocsinError
 from pipelines.sources.base import RawFile
 from pipelines.sources.tables import read_table
-from tests.sources.samples import text
-
-PLAIN = "date,place,value\n2024-01-06,01,1200.5\n2024-01-13,NA,3\n"
-TYPED = pd.DataFrame(
-    {"date": pd.to_datetime(["2024-01-06", "2024-01-13"]), "place": ["01", "NA"], "value": [1200.5, 3]}
-)
+from tests.sources.samples import PLAIN, TYPED, text
 
 
 def workbook(**sheets):

@@ -11,6 +11,8 @@ from pipelines.sources.base import RawFile
 
 MAX_HTML_BYTES = 20_000_000
 MAX_HTML_TAGS = 200_000
+_PAGE_START = re.compile(rb"<(html|body)[\s>]", re.I)
+_PAGE_END = re.compile(rb"</(html|body)", re.I)
 _HIDDEN = re.compile(r"<(script|style)\b.*?(</\1\s*>|\Z)", re.I | re.S)
 _BLOCK = re.compile(r"</?(p|div|br|li|tr|h[1-6]|ul|ol|table|blockquote)\b[^<>]*>", re.I)
 _CELL_END = re.compile(r"</t[dh]\s*>", re.I)
@@ -47,6 +49,8 @@ def read_html(file: RawFile) -> dict[str, Any]:
     # Extraction slows with the square of their number.
     if file.body.count(b"<") > MAX_HTML_TAGS:
         raise TocsinError(f"{file.name} is over the limit of {MAX_HTML_TAGS:,} tags for a web page.")
+    if _is_cut_short(file.body):
+        raise TocsinError(f"{file.name} is a web page that is cut short. Save it again.")
     # The extensive search takes any date on the page, such as that of its copyright.
     dates = {"extensive_search": False, "original_date": True}
     page: Any = trafilatura.bare_extraction(
@@ -57,6 +61,12 @@ def read_html(file: RawFile) -> dict[str, Any]:
     # Some sites give a section, such as /health/, as the address of every article in it.
     url = page.url if re.match(r"https?://[^/]+/.*(\d|-.*-)", page.url or "") else None
     return {"text": page.text, "title": page.title, "date": page.date, "url": url}
+
+
+def _is_cut_short(page: bytes) -> bool:
+    """HTML may leave its closing tags out, so a page that ends with any tag passes for whole."""
+    is_open = _PAGE_START.search(page) and not _PAGE_END.search(page)
+    return bool(is_open) and not page.rstrip().endswith(b">")
 
 
 def read_text(file: RawFile) -> dict[str, Any]:

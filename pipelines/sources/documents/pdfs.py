@@ -36,6 +36,8 @@ def read_pdf(file: RawFile) -> dict[str, Any]:
         created = re.match(r"(?:D:)?(\d{8})", str(pdf.metadata and pdf.metadata.creation_date_raw))
     except TocsinError:
         raise
+    except pypdf.errors.LimitReachedError as error:
+        raise TocsinError(f"{file.name} has a part that is too large or too deep to read: {error}") from error
     except Exception as error:  # A damaged file can make pypdf raise nearly anything.
         raise TocsinError(f"{file.name} is a damaged PDF: {error}") from error
     if not text.strip():

@@ -42,8 +42,15 @@ def read_attributes(table: Table, taken: Collection[str], kind: str | None) -> d
         if numbers.count() >= NUMERIC_SHARE * len(given):
             attributes[column] = numbers
         elif is_descriptive or given.nunique() <= min(MOST_KINDS, len(given) / FEWEST_FARMS_OF_A_KIND):
-            attributes[column] = table.names(column).where(~is_missing(cells))
+            attributes[column] = _usual_spellings(table.names(column)).where(~is_missing(cells))
     return attributes
+
+
+def _usual_spellings(kinds: pd.Series) -> pd.Series:
+    """`Duck` and `duck.` would otherwise be kinds of their own beside `duck`."""
+    written = kinds.value_counts().index.to_series()
+    alike = written.str.normalize("NFKC").str.casefold().str.rstrip(".")
+    return kinds.map(written.groupby(alike).transform("first"))
 
 
 def _has_contact_details(given: pd.Series) -> bool:

@@ -19,6 +19,8 @@ log = logging.getLogger(__name__)
 FIRST_YEAR, LAST_YEAR = 1950, 2099
 # Taken for an id, one of these would join unrelated farms or vehicles.
 NO_ID = ["-", "--", "–", "—", "?", "n/a", "#n/a", "null", "unknown", "미상"]
+# So would a long number that Excel has saved as 4.10203E+11.
+_ROUNDED_ID = r"\d([.,]\d+)?[eE]\+\d+"
 
 
 class Sheet:
@@ -69,6 +71,8 @@ class Sheet:
         header = self.header(name)
         ids = once_each(self.table.names(header), _plain_ids)
         self.flag(ids == "", f"'{header}' has no id")
+        is_rounded = once_each(ids, lambda distinct: distinct.str.fullmatch(_ROUNDED_ID))
+        self.flag(is_rounded, "is an id that a spreadsheet has rounded. Format the column as text", name)
         return ids
 
     def farm_ids(self, name: str = "farm_id") -> pd.Series:

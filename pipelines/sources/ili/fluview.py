@@ -60,7 +60,8 @@ def is_download(table: Table) -> bool:
 
 
 def parse_download(table: Table) -> pd.DataFrame:
-    places = table.names(table.require("REGION"))
+    # The download writes X where a column does not apply, as that of the region does not to the nation.
+    places = table.names(table.require("REGION")).replace("X", "National")
     if level := table.find("REGION TYPE"):
         places = places.mask(table.cells[level].str.lower() == "national", "National")
     variables = {column: signal for signal, name in _SIGNALS.items() if (column := table.find(name))}

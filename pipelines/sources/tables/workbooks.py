@@ -6,12 +6,12 @@ import re
 import zipfile
 
 import pandas as pd
-from python_calamine import CalamineWorkbook
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
 from models.errors import TocsinError
 from pipelines.sources.base import RawFile
 from pipelines.sources.limits import ZIP, check_bytes
-from pipelines.sources.tables.grid import Grid, check_cells, check_shape
+from pipelines.sources.tables.grid import MAX_CELLS, Grid, check_cells, check_shape
 
 _SHARED_TEXTS = "xl/sharedStrings.xml"
 _SHARED_CELL = re.compile(rb't="s"[^<>]{0,100}>\s*<(?:\w+:)?v>(\d{1,9})')
@@ -23,12 +23,24 @@ def read_workbook(file: RawFile) -> list[Grid]:
     workbook = CalamineWorkbook.from_filelike(io.BytesIO(file.body))
     sheets, cells = [], 0
     for title in workbook.sheet_names:
-        sheet = workbook.get_sheet_by_name(title, load_merged_cells=False)
+        sheet = _sheet(file.name, workbook, title)
         cells += sheet.total_height * sheet.total_width
         check_shape(file.name, sheet.total_height, sheet.total_width)
         check_cells(file.name, cells)
         sheets.append(sheet)
     return [Grid(_as_text(sheet.to_python(skip_empty_area=False)), sheet=sheet.name) for sheet in sheets]
+
+
+def _sheet(name: str, workbook: CalamineWorkbook, title: str) -> CalamineSheet:
+    try:
+        return workbook.get_sheet_by_name(title, load_merged_cells=False)
+    except CalamineError as error:
+        if "Cell limit" not in str(error):
+            raise
+        raise TocsinError(
+            f"{name}, sheet '{title}', spans more than {MAX_CELLS:,} cells. "
+            "Delete any stray cells far from the table, or split it."
+        ) from error
 
 
 def _check_archive(name: str, archive: zipfile.ZipFile) -> None:

@@ -93,7 +93,17 @@ def _bare(name: str, body: bytes) -> Given:
         raise TocsinError(
             f"{name} is neither an API reply nor Special:Export XML. It starts with {text[:40]!r}."
         )
+    if _is_cut_short(text):
+        raise TocsinError(
+            f"{name} stops inside a table or template. If it is whole, end it with a line break."
+        )
     return Given({"wiki": wiki_in(name), "page": SUFFIXES.sub("", name) or name}, text)
+
+
+def _is_cut_short(text: str) -> bool:
+    """The figure that it stops in may have lost digits."""
+    is_open = text.rfind("{|") > text.rfind("|}") or text.rfind("{{") > text.rfind("}}")
+    return is_open and not text.endswith(("\n", "\r"))
 
 
 def _row(given: Given, pieces: Pieces) -> dict[str, Any]:
@@ -103,7 +113,7 @@ def _row(given: Given, pieces: Pieces) -> dict[str, Any]:
     }
     bad = row | {"key": "", "content": {}, "caveat": ""}
     if len(given.text or "") > MAX_REVISION_BYTES:
-        return bad | {"problem": "It is longer than MediaWiki allows"}
+        return bad | {"problem": f"It is over the limit of {MAX_REVISION_BYTES // 10**6} MB"}
     try:
         content = Content.model_validate(given.fields)
     except ValidationError as error:

@@ -309,6 +309,33 @@ def test_any_wikitext_gives_at_most_one_current_figure_a_day(read, texts):
     assert not rows.duplicated(["origin", "place", "measure", "basis", "date"]).any()
 
 
+@given(
+    st.lists(st.integers(1, 9_999), min_size=1, max_size=4, unique=True).map(sorted),
+    st.sampled_from(["{}", "{:,}", "'''{:,}'''<ref>7</ref>", "{{{{nts|{}}}}}", "align=right | {}\xa0"]),
+    st.sampled_from(["\n", "\r\n", "\r", " \n"]),
+)
+def test_a_table_is_read_back_however_it_was_saved(current, values, spelling, ending):
+    totals = [100_000 + value for value in values]
+    assert list(current(cases(*map(spelling.format, totals)).replace("\n", ending)).values()) == totals
+
+
+@pytest.mark.parametrize(
+    ("markup", "warning"),
+    [
+        ("{{Infobox outbreak|" * 101 + "}}" * 101, "nested too deeply"),
+        ("[[" * 101, "nested too deeply"),
+        ("<ref>" * 101, "nested too deeply"),
+        ("Nine died. " * 2000, "over 20000 characters"),
+        (table("1 ||" * 1001), "over 1000 cells"),
+        (table(*[""] * 5000), "first 5000 rows"),
+    ],
+    ids=["templates", "links", "tags", "paragraph", "cells", "rows"],
+)
+def test_markup_over_a_limit_is_left_out_and_the_rest_is_read(current, caplog, markup, warning):
+    assert list(current(f"{markup}\n== Cases ==\n{cases(5, 8)}").values()) == [5, 8]
+    assert warning in caplog.text
+
+
 def test_a_revision_larger_than_the_wiki_allows_is_refused(read):
     with pytest.raises(TocsinError, match="over the limit"):
         read("x" * 3_000_000)
