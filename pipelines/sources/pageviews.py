@@ -74,8 +74,8 @@ def _parse_reply(file: RawFile) -> pd.DataFrame:
     except (KeyError, TypeError) as error:
         raise TocsinError(f"{file.name} is not laid out as a pageviews reply ({error!r}).") from error
     if steps != {"daily"}:
-        found = "".join(f" Its granularity is {step!r}." for step in steps - {"daily"})
-        raise TocsinError(f"{file.name} has no daily views in it.{found[:100]}")
+        found = f" Its granularity is {min(map(repr, steps - {'daily'}))[:40]}." if steps else ""
+        raise TocsinError(f"{file.name} has no daily views in it.{found}")
     table = Table.from_frame(file.name, pd.DataFrame(rows, columns=["article", "date", "views"]))
     facts = Dated.of(table).facts({"views": table.names("article")}, days=1)
     zeros = [_omitted_days(file.name, article) for _, article in facts.groupby("variable")]

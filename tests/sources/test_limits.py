@@ -63,7 +63,7 @@ LOWERED = {
     "bz2": ("wikipedia.files.MAX_BYTES", 99, "wikipedia", bz2.compress(TABLE), "only XML may"),
     "xml": ("wikipedia.exports.MAX_REVISION_BYTES", 99, "wikipedia", b"<mediawiki>" + TABLE, "one revision"),
 }
-ENTITY = f'<!DOCTYPE rss [\n<!ENTITY a "{"x" * 10_000}">\n]><rss version="2.0">{"&a;" * 10_000}</rss>'
+ENTITY = f'<!DOCTYPE rss [\n<!ENTITY a "{"x" * 1000}">\n]><rss version="2.0">{"&a;" * 50_000}</rss>'
 REAL = {
     "columns": ("ili", b"a," * 5000 + b"a\n", "5,000 columns"),
     "cell": ("ili", b"date,value\n2024-01-06," + b"1" * 131_073 + b"\n", "line 2.*131072"),
@@ -107,10 +107,8 @@ def test_a_feeds_entities_are_not_multiplied():
 
 
 def test_a_pdf_stream_is_not_unpacked_past_the_librarys_limit():
-    with (
-        pypdf.apply_configuration(zlib_maximum_output_length=99),
-        pytest.raises(TocsinError, match="too large"),
-    ):
+    lowered = pypdf.apply_configuration(zlib_maximum_output_length=99)
+    with lowered, pytest.raises(TocsinError, match="too large"):
         parse("news", blank_pdf(1, b"q Q " * 99))
 
 

@@ -6,6 +6,7 @@ import pytest
 
 from models.errors import TocsinError
 from pipelines.sources.borders import read_units
+from tests.news import item, rss
 from tests.sources.samples import parse, zipped
 
 CORRECTION = {
@@ -25,6 +26,8 @@ MONTHLY = {"project": "en", "article": "Flu", "timestamp": "2024010100", "views"
         ("ili", b"%PDF-1.4", "is a PDF"),
         ("ili", zipped({"flu.csv": "date,value"}), "zip archive.*Unpack it"),
         ("news", zipped({"word/document.xml": ""}), "Office file"),
+        ("news", rss(item("&#xD83D;&#xDE37;", "")).encode(), "is no character"),
+        ("news", rss(item("&#99999999999;", "")).encode(), "code such as"),
         ("pageviews", json.dumps({"items": [MONTHLY]}).encode(), "granularity is 'monthly'"),
         ("corrections", json.dumps(CORRECTION | {"made_at": "2 March"}).encode(), "made_at: "),
     ],

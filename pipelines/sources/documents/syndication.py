@@ -32,10 +32,13 @@ def read_feed(file: RawFile, address: str = "") -> list[Item]:
     longest = max(map(len, _ENTITY.findall(file.body)), default=0)
     if len(file.body) + longest * file.body.count(b"&") > MAX_FEED_BYTES:
         raise TocsinError(
-            f"{file.name} is over the limit of {MAX_FEED_BYTES // 10**6} MB for a feed, counting its entities."
+            f"{file.name} is over the limit of {MAX_FEED_BYTES // 10**6} MB for a feed, with its entities."
         )
-    # Given bytes, feedparser would try them as the name of a file.
-    feed = feedparser.parse(io.BytesIO(file.body))
+    try:
+        # Given bytes, feedparser would try them as the name of a file.
+        feed = feedparser.parse(io.BytesIO(file.body))
+    except (ValueError, OverflowError) as error:
+        raise TocsinError(f"{file.name} has a code such as &#xD800; that is no character: {error}") from error
     # feedparser makes what it can of bad XML, even of an item that stops in the middle of a number.
     is_cut_short = feed.bozo and not _END.search(file.body.replace(b"\0", b""))
     if is_cut_short or (not feed.entries and (feed.bozo or not feed.get("version"))):
