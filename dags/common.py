@@ -12,6 +12,7 @@ from airflow.sdk.exceptions import AirflowFailException, AirflowSkipException
 
 from models.errors import TocsinError
 from pipelines.clock import RunTime, replay_date
+from pipelines.garbage import collect_garbage_seldom
 from pipelines.outcomes import NothingToDo, WorthRetrying
 from pipelines.sources import SOURCES, sources_of
 
@@ -85,6 +86,7 @@ def step() -> Iterator["Home"]:
     """Open the home for a task. A fault in the data or settings fails it at once; any other is retried."""
     from pipelines.home import Home
 
+    collect_garbage_seldom()
     try:
         yield Home()
     except NothingToDo as reason:

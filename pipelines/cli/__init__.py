@@ -23,6 +23,7 @@ from pipelines.cli import (
     wiki,
 )
 from pipelines.cli.map import risk_map
+from pipelines.garbage import collect_garbage_seldom
 from pipelines.outcomes import without_logins
 
 app = typer.Typer(
@@ -74,6 +75,7 @@ class Progress(logging.StreamHandler):
 
 
 def main() -> None:
+    collect_garbage_seldom()
     for name in ("pipelines", "models"):
         logger = logging.getLogger(name)
         logger.setLevel(logging.INFO)

@@ -17,6 +17,8 @@ from airflow.utils.types import DagRunTriggeredByType
 from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
+from pipelines.garbage import collect_garbage_seldom
+
 progress = logging.getLogger("pipelines")
 
 
@@ -55,6 +57,7 @@ def end_with_parent() -> None:
 
 
 if __name__ == "__main__":
+    collect_garbage_seldom()
     threading.Thread(target=end_with_parent, daemon=True).start()
     descriptor, as_of, *dag_ids = sys.argv[1:]
     handler = logging.StreamHandler(os.fdopen(int(descriptor), "w", encoding="utf-8"))

@@ -1,0 +1,12 @@
+"""Python's collector of cycles, set for processes that end with their command or task."""
+
+import atexit
+import gc
+from functools import cache
+
+
+@cache
+def collect_garbage_seldom() -> None:
+    """The libraries and the gazetteer are millions of lasting objects, and each full collection walks all."""
+    gc.set_threshold(100_000, 20, 100)
+    atexit.register(gc.freeze)  # Python collects several times more as it shuts down.
