@@ -14,6 +14,7 @@ from models.farm.hazard import Prior
 from models.farm.links import ANIMALS, FORWARD
 from models.farm.situation import HORIZON, Epidemic, Situation
 from models.farm.traits import Traits
+from models.threads import one_torch_thread
 
 LAYERS, UNITS, DAYS = 3, 10, 22
 MOST_VISITS, FEWEST_OUTBREAKS = 30_000, 5
@@ -52,8 +53,11 @@ class Network(BaseModel):
         chosen = np.random.default_rng(options.seed).permutation(sum(map(len, labels)))[:MOST_VISITS]
         seen, wanted, counts = (np.concatenate(each)[chosen] for each in (rows, labels, weights))
         means, spreads = seen.mean(0), seen.std(0) + 1e-3
-        trained = train((seen - means) / spreads, wanted, counts, options.network_epochs, options.seed)
-        learned = {"means": means.tolist(), "spreads": spreads.tolist(), "weights": trained}
+        # Two of a contest's three held-out weeks were in the last contest too.
+        trained = epidemic.fits.run(
+            train, (seen - means) / spreads, wanted, counts, epochs=options.network_epochs, seed=options.seed
+        )
+        learned = {"means": means.tolist(), "spreads": spreads.tolist(), "weights": trained.tolist()}
         return model.model_copy(update=learned | {"elsewhere": unlinked[0] / unlinked[1]})
 
     def inputs(self, situation: Situation, visits: pd.DataFrame) -> np.ndarray:
@@ -78,7 +82,7 @@ class Network(BaseModel):
         visits = onward_visits(situation)
         network = untrained(len(self.means))
         nn.utils.vector_to_parameters(torch.tensor(self.weights), network.parameters())
-        with torch.inference_mode():
+        with one_torch_thread(), torch.inference_mode():
             seen = torch.tensor(
                 (self.inputs(situation, visits) - self.means) / self.spreads, dtype=torch.float32
             )
@@ -105,7 +109,7 @@ def untrained(inputs: int) -> nn.Sequential:
     return nn.Sequential(*hidden, nn.Linear(UNITS, 1))
 
 
-def train(rows: np.ndarray, labels: np.ndarray, counts: np.ndarray, epochs: int, seed: int) -> list[float]:
+def train(rows: np.ndarray, labels: np.ndarray, counts: np.ndarray, epochs: int, seed: int) -> np.ndarray:
     seen, wanted, weights = (
         torch.tensor(each, dtype=torch.float32) for each in (rows, labels, counts / counts.mean())
     )
@@ -113,8 +117,9 @@ def train(rows: np.ndarray, labels: np.ndarray, counts: np.ndarray, epochs: int,
         torch.manual_seed(seed)
         network = untrained(rows.shape[1])
     optimiser = torch.optim.Adam(network.parameters(), LEARNING_RATE, weight_decay=WEIGHT_DECAY)
-    for _ in range(epochs):
-        optimiser.zero_grad()
-        nn.functional.binary_cross_entropy_with_logits(network(seen)[:, 0], wanted, weights).backward()
-        optimiser.step()
-    return nn.utils.parameters_to_vector(network.parameters()).tolist()
+    with one_torch_thread():
+        for _ in range(epochs):
+            optimiser.zero_grad()
+            nn.functional.binary_cross_entropy_with_logits(network(seen)[:, 0], wanted, weights).backward()
+            optimiser.step()
+    return nn.utils.parameters_to_vector(network.parameters()).detach().numpy()

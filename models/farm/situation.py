@@ -1,7 +1,7 @@
 """What was known of each farm's exposure at the end of a day, and what then happened."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -12,6 +12,7 @@ from scipy.spatial.distance import cdist
 from models.farm.country import Country
 from models.farm.links import case_periods, links
 from models.farm.options import FarmOptions
+from models.fit_cache import FitCache
 
 HORIZON = 7
 # A case stops mattering this long after its confirmation.
@@ -30,6 +31,7 @@ class Epidemic:
 
     country: Country
     options: FarmOptions
+    fits: FitCache = field(default_factory=lambda: FitCache({}))
 
     @cached_property
     def links(self) -> pd.DataFrame:

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from models.errors import TocsinError
-from models.forecast.cache import FitCache
+from models.fit_cache import FitCache
 from models.forecast.options import ForecastOptions
 from models.forecast.quantiles import quantiles_around
 from models.forecast.snapshot import Snapshot

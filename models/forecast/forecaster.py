@@ -12,9 +12,9 @@ import pandas as pd
 from threadpoolctl import ThreadpoolController
 
 from models.errors import TocsinError
+from models.fit_cache import FitCache
 from models.forecast import MODELS, require_model
 from models.forecast.base import Week
-from models.forecast.cache import FitCache
 from models.forecast.options import ForecastOptions
 from models.forecast.quantiles import LEVELS
 from models.forecast.releases import DATES_IN_MEMORY, Releases

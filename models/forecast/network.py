@@ -3,6 +3,7 @@
 import numpy as np
 
 from models.forecast.regression import Design, Regression
+from models.threads import one_torch_thread
 
 HIDDEN = 50, 100
 
@@ -35,9 +36,7 @@ def _fit(
     inputs = torch.tensor(features, dtype=torch.float32)
     targets = torch.tensor(np.nan_to_num((changes - centre) / scale), dtype=torch.float32)
     known = torch.tensor(~np.isnan(changes))
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
+    with one_torch_thread():
         with torch.random.fork_rng(devices=[]):
             torch.default_generator.manual_seed(seed)
             network = nn.Sequential(
@@ -55,5 +54,3 @@ def _fit(
             ((network(inputs) - targets) * known).square().mean().backward()
             optimiser.step()
         return centre + scale * network(inputs[-1]).detach().numpy()
-    finally:
-        torch.set_num_threads(threads)

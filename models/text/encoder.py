@@ -2,9 +2,9 @@
 
 import logging
 from collections import ChainMap
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -15,6 +15,7 @@ from transformers import AutoModel, AutoTokenizer
 from transformers.utils import logging as transformers_logging
 
 from models.errors import TocsinError
+from models.threads import one_torch_thread
 
 log = logging.getLogger(__name__)
 
@@ -52,7 +53,7 @@ class Encoder:
             )
             for part in parts
         ]
-        with one_thread_a_batch() as pool:
+        with one_torch_thread() as threads, ThreadPoolExecutor(min(threads, MOST_THREADS)) as pool:
             for part, encoded in zip(parts, pool.map(self.encode_batch, batches), strict=True):
                 vectors.update(zip(part, encoded, strict=True))
         known = ChainMap(vectors, self.remembered)
@@ -72,18 +73,6 @@ class Encoder:
         table = self.model.get_input_embeddings().weight.detach().cpu().numpy()
         pieces = self.tokenizer(list(words), add_special_tokens=False)["input_ids"]
         return np.array([table[ids or [self.tokenizer.unk_token_id]].mean(0) for ids in pieces])
-
-
-@contextmanager
-def one_thread_a_batch() -> Iterator[ThreadPoolExecutor]:
-    """Torch's threads wait for each other at every step, which is ten times slower beside another task."""
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        with ThreadPoolExecutor(min(threads, MOST_THREADS)) as pool:
-            yield pool
-    finally:
-        torch.set_num_threads(threads)
 
 
 def load_pretrained(name: str) -> tuple[Any, Any]:

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from models.fit_cache import FitCache
 from models.forecast.base import Week
-from models.forecast.cache import FitCache
 from models.forecast.ensemble import boosting, linear
 from models.forecast.ensemble.panel import Panel, shaped_like
 from models.forecast.ensemble.revisions import corrected_series

@@ -1,6 +1,7 @@
 """The contest of farm models, forward in time."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -49,7 +50,7 @@ def scored(home: Home, inputs: Inputs, entry: Entry[FarmOptions], days: list[int
 def epidemic_of(inputs: Inputs, entry: Entry[FarmOptions]) -> Epidemic:
     """An epidemic keeps its traced links, so it is shared where the options allow."""
     usual = inputs.epidemic
-    return usual if entry.options == usual.options else Epidemic(usual.country, entry.options)
+    return usual if entry.options == usual.options else replace(usual, options=entry.options)
 
 
 def fitted(inputs: Inputs, entry: Entry[FarmOptions]) -> FarmBundle:

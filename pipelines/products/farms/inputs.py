@@ -13,11 +13,13 @@ from models.farm.country import Country, Records, as_times, day_number
 from models.farm.methods import HELD_OUT_WEEKS
 from models.farm.options import FarmOptions
 from models.farm.situation import DAYS_BETWEEN, HORIZON, MOST_LESSONS, RECENT_DAYS, Epidemic
+from models.fit_cache import FitCache
 from pipelines.clock import RunTime
 from pipelines.digests import code_version, digest_of
 from pipelines.home import Home
 from pipelines.outcomes import NothingToDo
 from pipelines.products.farms import CASES, PRODUCT
+from pipelines.products.fits import StoredFits
 from pipelines.quality.health import failures, freshness
 from pipelines.sources import sources_of
 from pipelines.sources.farms.cases import DATES, is_settled, of_disease
@@ -90,7 +92,8 @@ def read_inputs(home: Home, time: RunTime) -> Inputs:
     if len(cases) and frames["cases"].empty:
         notes.append(f"None of the {len(cases):,} cases is of farms.disease, '{settings.disease}'.")
     key = digest_of(str(time.as_of), data_digest, settings, code_version(*CODE))
-    return Inputs(Epidemic(country, options), today, load_ids, data_digest, key, notes + gap_notes(country))
+    epidemic = Epidemic(country, options, FitCache(StoredFits(home)))
+    return Inputs(epidemic, today, load_ids, data_digest, key, notes + gap_notes(country))
 
 
 def known_rows(

@@ -15,8 +15,8 @@ from pipelines.home import Home
 from pipelines.products.farms import MODEL
 from pipelines.products.farms.contest import hold_contest, walkover
 from pipelines.products.farms.inputs import Inputs, read_inputs
+from pipelines.products.trials import line_up, tried_options
 from pipelines.registry import Registry, Retrain
-from pipelines.settings import with_overrides
 
 log = logging.getLogger(__name__)
 
@@ -51,10 +51,9 @@ def refit(registry: Registry, time: RunTime, inputs: Inputs, champion: ModelVers
 def compete(
     registry: Registry, time: RunTime, inputs: Inputs, entries: Sequence[Entry[FarmOptions]]
 ) -> ModelVersion:
-    named = {entry.name: entry for entry in [Entry(BASELINE, BASELINE, inputs.epidemic.options), *entries]}
-    trial = "weekly" if set(named) == set(METHODS) else digest_of(*sorted(named))
+    entries, trial = line_up([Entry(BASELINE, BASELINE, inputs.epidemic.options), *entries], METHODS)
     asked = Retrain(MODEL, time.as_of, inputs.key, inputs.data_digest, trial)
-    return registry.retrain(asked, lambda: hold_contest(registry.home, inputs, list(named.values())))
+    return registry.retrain(asked, lambda: hold_contest(registry.home, inputs, entries))
 
 
 def train_on_request(
@@ -65,9 +64,7 @@ def train_on_request(
         model_class(method)
     inputs, registry = read_inputs(home, time), Registry(home)
     settings = inputs.epidemic.options
-    options = with_overrides(settings, assignments)
-    if fixed := [name for name in CONTEST_RULES if getattr(options, name) != getattr(settings, name)]:
-        raise TocsinError(f"--set {fixed[0]}: this defines the contest itself, so change it in tocsin.toml.")
+    options = tried_options(settings, assignments, CONTEST_RULES)
     entries = [named_entry(method, options, settings) for method in methods or METHODS]
     if champion := registry.champion(MODEL):
         entries.insert(0, registry.champion_entry(champion, settings, CONTEST_RULES))

@@ -17,9 +17,9 @@ from models.known import known_by
 from pipelines.clock import RunTime
 from pipelines.contest import Candidate, Contest, Entry
 from pipelines.home import Home
+from pipelines.products.fits import StoredFits
 from pipelines.products.forecast import plots
 from pipelines.products.forecast.bundle import ForecastBundle
-from pipelines.products.forecast.fits import StoredFits
 from pipelines.products.forecast.inputs import Inputs, listed
 from pipelines.products.forecast.own_models import own_models, require_loadable
 
@@ -28,7 +28,6 @@ log = logging.getLogger(__name__)
 ROW = ["reference_date", "location", "horizon", "level"]
 MOST_PLACES_ONE_BY_ONE = 10
 LEFT_TO_BASELINE = "places_left_to_baseline"
-# These define the held-out rows, so a trial that changed them could not be compared.
 CONTEST_RULES = (
     "horizons",
     "delay",

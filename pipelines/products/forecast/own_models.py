@@ -6,9 +6,9 @@ import sys
 from pathlib import Path
 
 from models.errors import TocsinError
+from models.fit_cache import FitCache
 from models.forecast import MODELS, is_address
 from models.forecast.base import Model
-from models.forecast.cache import FitCache
 from models.forecast.options import ForecastOptions
 from pipelines.digests import digest_of
 from pipelines.home import Home

@@ -18,6 +18,7 @@ from models.farm.options import FarmOptions
 from models.farm.ranking import ranked_farms
 from models.farm.simulation import World, simulate
 from models.farm.situation import Epidemic
+from models.fit_cache import FitCache
 from tests.farms import cases_known_by
 
 WORLD = World(farms=800, vehicles=120, days=50, by_vehicle=0.2, introductions=8)
@@ -53,6 +54,21 @@ def test_later_records_and_the_order_of_rows_change_nothing(records, method):
     pd.testing.assert_frame_equal(whole, ranked(cut, method), check_exact=True)
     assert len(whole) == WORLD.farms - cut.cases["date_confirmed"].count()
     assert whole["risk"].between(0, 1).all()
+
+
+def test_next_weeks_contest_reuses_the_networks_of_this_weeks(records):
+    stored = {}
+    this_week = Records(
+        records.farms,
+        cases_known_by(records.cases, DATE),
+        records.visits[records.visits["time"] < DATE + pd.Timedelta(days=1)],
+    )
+    fitted = [
+        model_class("network").fit(replace(epidemic(known), fits=FitCache(stored)), TODAY - 7)
+        for known in (this_week, records)
+    ]
+    assert len(stored) == 1
+    assert fitted[1] == model_class("network").fit(epidemic(records), TODAY - 7)
 
 
 def test_visits_beat_the_kernel_where_vehicles_carry_the_virus(records):
