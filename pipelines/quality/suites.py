@@ -1,16 +1,15 @@
-"""Great Expectations: the suites in expectations/, and their Data Docs."""
+"""Great Expectations: the suites in expectations/."""
 
 import json
 from pathlib import Path
 
 import great_expectations as gx
 import pandas as pd
-from filelock import FileLock
-from great_expectations.checkpoint import UpdateDataDocsAction
 from great_expectations.core import RunIdentifier
 from great_expectations.data_context.types.base import ProgressBarsConfig
 
 from models.errors import TocsinError
+from pipelines.quality.data_docs import add_report
 
 SUITES = Path(__file__).parents[2] / "expectations"
 
@@ -19,11 +18,6 @@ def broken_expectations(rows: pd.DataFrame, suite_name: str, title: str, data_do
     """Return, for each row, the description of the first expectation that it breaks, or ""."""
     context = gx.get_context(mode="ephemeral")
     context.variables.progress_bars = ProgressBarsConfig(globally=False)
-    for temporary_site in context.get_site_names():
-        context.delete_data_docs_site(temporary_site)
-    site = {"class_name": "TupleFilesystemStoreBackend", "base_directory": str(data_docs)}
-    context.add_data_docs_site("tocsin", {"class_name": "SiteBuilder", "store_backend": site})
-
     written = json.loads((SUITES / f"{suite_name}.json").read_text(encoding="utf-8"))
     asset = context.data_sources.add_pandas("tocsin").add_dataframe_asset(suite_name)
     validation = gx.ValidationDefinition(
@@ -31,19 +25,13 @@ def broken_expectations(rows: pd.DataFrame, suite_name: str, title: str, data_do
         data=asset.add_batch_definition_whole_dataframe("load"),
         suite=context.suites.add(gx.ExpectationSuite(**written)),
     )
-    checkpoint = gx.Checkpoint(
-        name=suite_name,
-        validation_definitions=[context.validation_definitions.add(validation)],
-        actions=[UpdateDataDocsAction(name="data_docs")],
-        result_format="COMPLETE",
+    outcome = context.validation_definitions.add(validation).run(
+        batch_parameters={"dataframe": rows}, result_format="COMPLETE", run_id=RunIdentifier(run_name=title)
     )
-    with FileLock(f"{data_docs}.lock"):
-        outcome = context.checkpoints.add(checkpoint).run(
-            batch_parameters={"dataframe": rows}, run_id=RunIdentifier(run_name=title)
-        )
+    add_report(context, data_docs)
 
     reasons = pd.Series("", index=rows.index, dtype="str")
-    for result in reversed(next(iter(outcome.run_results.values())).results):
+    for result in reversed(outcome.results):
         if result.success:
             continue
         description = result.expectation_config.description or result.expectation_config.type
