@@ -79,9 +79,15 @@ class Borders:
         found.loc[near.index] = near[list(found)]
         return found
 
-    def outline(self, chosen: np.ndarray) -> np.ndarray:
-        """Return points on the sphere, at most 11 km apart, along the edges of the chosen units."""
-        return on_sphere(*shapely.get_coordinates(shapely.segmentize(self.shapes[chosen], 0.1)).T)
+    @cached_property
+    def edges(self) -> tuple[np.ndarray, np.ndarray]:
+        """Points on the sphere, at most 11 km apart along each unit's edge, with that unit's position."""
+        points, owners = shapely.get_coordinates(shapely.segmentize(self.shapes, 0.1), return_index=True)
+        return on_sphere(*points.T), owners
+
+    def outline(self, is_chosen: np.ndarray) -> np.ndarray:
+        points, owners = self.edges
+        return points[is_chosen[owners]]
 
 
 @cache

@@ -26,7 +26,7 @@ def km_between(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 
 def km_to_nearest(points: np.ndarray, targets: np.ndarray) -> np.ndarray:
     """NaN if there is no target."""
-    if not len(targets):
+    if not len(targets) or not len(points):
         return np.full(len(points), np.nan)
     # The default's tight boxes make the search slow from far away.
     return arc_km(KDTree(targets, balanced_tree=False, compact_nodes=False).query(points)[0])
