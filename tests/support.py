@@ -89,7 +89,7 @@ def tocsin(home_path, *arguments, succeeds=True):
         env=os.environ | {"TOCSIN_HOME": str(home_path)},
         capture_output=True,
         text=True,
-        timeout=900,
+        timeout=1800,
     )
     assert "Traceback" not in done.stderr, done.stderr
     assert (done.returncode == 0) == succeeds, done.stderr

@@ -22,6 +22,8 @@ from pipelines.users import OWNER, passwords_file, read_names, roles, write_name
 HOST = "127.0.0.1"
 DAG_FOLDER = Path(__file__).parents[2] / "dags"
 KEYS = ("jwt", "airflow_session", "mlflow_session")
+# Each task is forked from its worker, and would spend longer on importing these than most do on their work.
+PRELOADED = ["pipelines.collect", "pipelines.quality.suites", "pipelines.registry", "s3fs"]
 
 
 def airflow_api(home: Home) -> str:
@@ -122,6 +124,8 @@ def cluster_settings(cluster: Cluster) -> dict[str, str]:
         "AIRFLOW__CELERY__BROKER_URL": cluster.broker,
         "AIRFLOW__CELERY__RESULT_BACKEND": f"db+{cluster.airflow_database}",
         "AIRFLOW__CELERY__WORKER_CONCURRENCY": "2",
+        "AIRFLOW__CELERY__EXTRA_CELERY_CONFIG": json.dumps({"imports": PRELOADED}),
+        "AIRFLOW__DAG_PROCESSOR__MIN_FILE_PROCESS_INTERVAL": "300",  # The DAGs change only with the image.
     }
 
 

@@ -45,8 +45,13 @@ def read_compose(folder, programs):
 
 
 class Cluster:
-    def __init__(self, folder, programs, settings="", environment=None):
-        self.folder, self.programs, self.extra_environment = folder, programs, environment or {}
+    def __init__(self, folder, logs, programs, settings="", environment=None):
+        self.folder, self.logs, self.programs, self.extra_environment = (
+            folder,
+            logs,
+            programs,
+            environment or {},
+        )
         self.compose = read_compose(folder, programs)
         self.services = self.compose["services"]
         self.ports = distinct_free_ports([*PORTS, *STORE_PORTS])
@@ -121,7 +126,7 @@ class Cluster:
         return str(folder)
 
     def spawn(self, name):
-        with (self.folder / f"{name}.log").open("a") as log:
+        with (self.logs / f"{name}.log").open("a") as log:
             output = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log}
             self.processes[name] = psutil.Popen(
                 self.command(name), start_new_session=True, **output, **self.options(name)
@@ -176,7 +181,7 @@ class Cluster:
             time.sleep(2)
 
     def log(self, name):
-        return (self.folder / f"{name}.log").read_text()
+        return (self.logs / f"{name}.log").read_text()
 
     @contextmanager
     def running(self):

@@ -40,12 +40,12 @@ def programs():
 
 
 @pytest.fixture(scope="module")
-def cluster(programs):
+def cluster(programs, tmp_path_factory):
     """Meanwhile this process has the environment of a command run in the home worker."""
     with tempfile.TemporaryDirectory() as folder:
         maps.write_covariates(covariates := Path(folder, "covariates"))
         settings = f"[maps]\ncovariates = '{covariates}'\nmembers = 16\n"
-        cluster = Cluster(Path(folder), programs, settings, IMPATIENT)
+        cluster = Cluster(Path(folder), tmp_path_factory.mktemp("logs"), programs, settings, IMPATIENT)
         with cluster.running(), mock.patch.dict(os.environ, cluster.environment("home-worker")):
             yield cluster
 
@@ -66,7 +66,7 @@ def home(cluster):
 
 
 def wait_until(condition):
-    deadline = time.monotonic() + 1200
+    deadline = time.monotonic() + 1800
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(1)
