@@ -44,7 +44,7 @@ def assert_outage_is_named(home):
     forecasts = export(home, "forecasts").query("is_current == 1")
     assert set(forecasts["as_of"]) == {OUTAGE - pd.Timedelta(weeks=1)}
     assert forecasts["stale"].notna().all()
-    assert "503" in export(home, "events").query("is_current == 1")["notes"].iloc[0]
+    assert "Loading news failed" in export(home, "events").query("is_current == 1")["notes"].iloc[0]
     assert {"failed source", "failed run"} <= set(export(home, "alerts")["kind"])
 
 

@@ -81,6 +81,13 @@ def test_relative_links_start_from_the_feeds_address_without_its_key(make_home, 
     assert set(poll(home)["url"]) == {"17", *(server.url + path for path in paths)}
 
 
+def test_an_item_with_no_link_or_id_is_not_taken_again_when_it_moves_down_its_feed(make_home, server):
+    server.script("/feed", rss(item("First", "")), rss(item("Second", ""), item("First", "")))
+    home = rss_home(make_home, server, "/feed")
+    poll(home)
+    assert poll(home)["title"].tolist() == ["First", "Second"]
+
+
 def test_by_default_no_link_reaches_this_machine(make_home, server):
     server.script("/feed", rss(item("Story", f"{server.url}/story")))
     home = rss_home(make_home, server, "/feed", http="")

@@ -4,6 +4,7 @@ import datetime as dt
 import json
 import logging
 import time
+from dataclasses import replace
 from typing import Any
 
 from pydantic import Field
@@ -46,7 +47,7 @@ class Articles:
     def file_of(self, name: str, items: list[Item], reply_sha256: str) -> RawFile | None:
         """Return the new items as JSON Lines, which name the archived replies that they were made from."""
         entries = entries_of(name, items)
-        usable = [e for e in entries if not e.problem and (e.document.text or e.document.title)]
+        usable = [_named(e) for e in entries if not e.problem and (e.document.text or e.document.title)]
         if len(usable) < len(entries):
             log.warning("%s: left out %d unreadable or empty items", name, len(entries) - len(usable))
         articles = [
@@ -100,6 +101,14 @@ class Articles:
         # A paywall or a cookie notice says less than the summary, which is then read in its place.
         found = page[0].document
         return {"text": found.text, "title": item.title or found.title, "page_sha256": note["sha256"]}
+
+
+def _named(entry: Entry) -> Entry:
+    """An item's place in a feed moves as others are added, so it cannot stand for a missing id."""
+    item = entry.document
+    if entry.given_id is not None or item.url:
+        return entry
+    return replace(entry, document=item.model_copy(update={"id": digest_of(item.title, item.text)}))
 
 
 def _item_key(entry: Entry) -> str:
