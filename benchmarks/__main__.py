@@ -18,12 +18,17 @@ from benchmarks.targets import HEADERS, Row, read_targets
 log = logging.getLogger("benchmarks")
 
 # These are too slow to run with their section. Each is named after its benchmark's module.
-ON_REQUEST = ["scaling", "suite"]
+ON_REQUEST = ["scaling", "year", "suite"]
 FAILED = "Failed"
 
 
+def cpu_seconds() -> float:
+    """Of this process and of those that it has waited for."""
+    return sum(os.times()[:4])
+
+
 def outcome(bench: Bench, benchmark: str) -> Figures | str:
-    start = time.perf_counter()
+    start, cpu = time.perf_counter(), cpu_seconds()
     try:
         figures = pkgutil.resolve_name(f"benchmarks.{benchmark}")(bench)
     except NotRun as reason:
@@ -31,7 +36,7 @@ def outcome(bench: Bench, benchmark: str) -> Figures | str:
     except Exception as error:  # The other rows are still worth having.
         log.exception("%s failed", benchmark)
         return f"{FAILED}: {' '.join(str(error).replace('|', ' ').split())}"
-    log.info("%s took %.0f s", benchmark, time.perf_counter() - start)
+    log.info("%s took %.0f s, %.0f CPU seconds", benchmark, time.perf_counter() - start, cpu_seconds() - cpu)
     return figures
 
 

@@ -1,4 +1,4 @@
-"""The paper's Tables 1 and 2 on two Hong Kong series, and for `make bench` the time that ARIMA takes.
+"""The paper's Tables 1 and 2 on two Hong Kong series.
 
 Usage: python -m benchmarks.paper_comparison DATA, where DATA holds forecast/series and so on.
 """
@@ -6,19 +6,14 @@ Usage: python -m benchmarks.paper_comparison DATA, where DATA holds forecast/ser
 import argparse
 import datetime as dt
 import sys
-import time
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 import pandas as pd
-import pmdarima
-from threadpoolctl import threadpool_limits
 
-from benchmarks.bench import Bench, Figures
 from benchmarks.tables import print_table
 from models.forecast.comparison import on_shared_rows
-from models.forecast.forecaster import Forecaster
 from models.forecast.metrics import score, scored_rows, season_peaks
 from models.forecast.options import ForecastOptions, Threshold
 from pipelines.products.forecast import files
@@ -96,31 +91,6 @@ def print_peaks(forecasts: dict[str, pd.DataFrame], truth: pd.DataFrame) -> None
         named = {f"{season:%Y-%m-%d}": row for (_, season), row in part.iterrows()} | {"mean": part.mean()}
         rows += [[str(horizon), name, *(f"{weeks:.3g}" for weeks in row)] for name, row in named.items()]
     print_table(["Horizon", "Season from", *peaks], rows)
-
-
-def arima(bench: Bench) -> Figures:
-    """Tocsin's time has all of a backtest week: cutting the data, searches, the fit and the quantiles."""
-    period = replace(PERIODS[0], covariates=[])
-    inputs, dates = period.read(bench.file(f"forecast/series/{period.series}").parents[1])
-    forecaster = Forecaster(inputs.series, pd.DataFrame(), OPTIONS)
-    # The first date also fits the half year behind its quantiles, which later dates reuse.
-    forecaster.forecast("arima", dates[0])
-    start = time.process_time()
-    for day in dates[1:]:
-        forecaster.forecast("arima", day)
-    ours = (time.process_time() - start) / len(dates[1:])
-
-    values, sample = inputs.truth.set_index("date")["value"].sort_index(), dates[1::4]
-    with threadpool_limits(1):
-        start = time.process_time()
-        for day in sample:
-            window = values[: pd.Timestamp(day) - pd.Timedelta(weeks=OPTIONS.delay)].tail(OPTIONS.window)
-            model = pmdarima.auto_arima(
-                window.to_numpy(), seasonal=False, information_criterion="aicc", error_action="ignore"
-            )
-            model.predict(OPTIONS.delay + max(OPTIONS.horizons))
-        cold = (time.process_time() - start) / len(sample)
-    return {"milliseconds": 1000 * ours, "pmdarima": 1000 * cold, "speed_up": cold / ours}
 
 
 def main() -> None:

@@ -3,8 +3,9 @@
 import datetime as dt
 import logging
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import astuple
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 from pathlib import Path
@@ -75,6 +76,10 @@ def costs_at(bench: Bench, scale: float, home: Path) -> Iterator[tuple[str, Cost
     yield "status", tocsin(home, "status")
 
 
+def cell(figures: Iterable[float]) -> str:
+    return " / ".join(f"{figure:.1f}" for figure in figures)
+
+
 def growth(bench: Bench) -> Figures:
     """Prints its own table."""
     bench.require_named("scaling")
@@ -92,16 +97,13 @@ def growth(bench: Bench) -> Figures:
             log.info("%s, %s: %s, %.1f CPU seconds", size, name, cost, cost.cpu_seconds)
             costs.setdefault(name, []).append(cost)
     ratios = {
-        name: (tenfold.seconds / usual.seconds, tenfold.gigabytes / usual.gigabytes)
+        name: [more / less for more, less in zip(astuple(tenfold), astuple(usual), strict=True)]
         for name, (_, usual, tenfold) in costs.items()
     }
-    print("### Scaling, on simulated inputs\n")
+    print("### Scaling, on simulated inputs: seconds / CPU seconds / GB\n")
     print_table(
-        ["Command", *SCALES, "Tenfold ÷ usual: time", "Memory"],
-        [
-            [f"`{name}`", *map(str, costs[name]), *(f"{ratio:.1f}" for ratio in ratios[name])]
-            for name in costs
-        ],
+        ["Command", *SCALES, "Tenfold ÷ usual"],
+        [[f"`{name}`", *map(cell, [*map(astuple, costs[name]), ratios[name]])] for name in costs],
     )
-    times, memories = zip(*ratios.values(), strict=True)
+    times, _, memories = zip(*ratios.values(), strict=True)
     return {"time": max(times), "memory": max(memories)}

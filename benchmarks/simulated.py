@@ -7,7 +7,7 @@ import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from email.utils import format_datetime
-from functools import cached_property
+from functools import cache
 from pathlib import Path
 from xml.sax.saxutils import escape
 
@@ -35,7 +35,14 @@ USUAL = {
     "farms": 3000,
     "moves": 70_000,
 }
+COUNTRIES = ["Guinea", "Liberia", "Sierra Leone"]
 DISEASES = ["cholera", "measles", "dengue", "typhoid", "anthrax", "meningitis", "mpox", "diphtheria"]
+
+
+@cache
+def large_towns() -> pd.DataFrame:
+    towns = pd.DataFrame(packaged_towns(), columns=["city", "longitude", "latitude", "population"])
+    return towns.query("population > 20_000")
 
 
 @dataclass
@@ -45,14 +52,17 @@ class Inputs:
     folder: Path
     scale: float
     today: dt.date
+    seed: int = SEED
+    diseases: int = len(DISEASES)
 
     def __post_init__(self) -> None:
-        self.lots = np.random.default_rng(SEED)
+        self.lots = np.random.default_rng(self.seed)
         self.sizes = {name: round(self.scale * usual) for name, usual in USUAL.items()}
 
     def write(self) -> dict[str, Path]:
         """Return the file or folder of each source's name, and of `covariates` and `feed`."""
-        tables = self.influenza() | self.epidemic() | {"occurrences": self.reports(), "moves": self.moves()}
+        tables = self.influenza() | self.epidemic()
+        tables |= {"occurrences": self.reports(self.sizes["reports"]), "moves": self.moves()}
         texts = {
             **{f"{name}.csv": table.to_csv(index=False) for name, table in tables.items()},
             "news.jsonl": "".join(json.dumps(each) + "\n" for each in self.articles(self.sizes["documents"])),
@@ -66,11 +76,6 @@ class Inputs:
 
     def days_ago(self, most: int, size: int) -> pd.DatetimeIndex:
         return pd.Timestamp(self.today) - pd.to_timedelta(self.lots.integers(1, most + 1, size), "D")
-
-    @cached_property
-    def towns(self) -> pd.DataFrame:
-        towns = pd.DataFrame(packaged_towns(), columns=["city", "longitude", "latitude", "population"])
-        return towns.query("population > 20_000")
 
     def influenza(self) -> dict[str, pd.DataFrame]:
         """Each place has its own illness, searches and weather."""
@@ -90,19 +95,19 @@ class Inputs:
         }
         return {source: pd.DataFrame(columns).reset_index() for source, columns in tables.items()}
 
-    def articles(self, number: int) -> Iterator[dict[str, str]]:
+    def articles(self, number: int, days: int = 28) -> Iterator[dict[str, str]]:
         """A third begin with an outbreak in some town. The rest is drawn from the demo's other news."""
         written = tomllib.loads(news.ARTICLES.read_text(encoding="utf-8"))["article"]
         texts = (" ".join(each["text"].split()) for each in written if "cases" not in each["text"])
         sentences = [sentence for text in texts for sentence in re.split(r"(?<=\.) ", text)]
-        towns = self.towns["city"].sample(number, replace=True, random_state=self.lots)
-        for at, (town, day) in enumerate(zip(towns, self.days_ago(28, number), strict=True)):
-            disease, cases = self.lots.choice(DISEASES), self.lots.integers(20, 900)
+        towns = large_towns()["city"].sample(number, replace=True, random_state=self.lots)
+        for at, (town, day) in enumerate(zip(towns, self.days_ago(days, number), strict=True)):
+            disease, cases = self.lots.choice(DISEASES[: self.diseases]), self.lots.integers(20, 900)
             lead = f"An outbreak of {disease} in {town} has caused {cases} cases and {cases // 20} deaths."
             if at % 3:
                 lead = f"The council of {town} has approved {cases} new homes."
             text = " ".join([lead, *self.lots.choice(sentences, 8, replace=False)])
-            url = f"https://simulated.example/{number}/{at}"
+            url = f"https://simulated.example/{self.seed}/{number}/{at}"
             yield {"id": url, "url": url, "date": str(day.date()), "title": f"News from {town}", "text": text}
 
     def feed(self) -> str:
@@ -114,28 +119,29 @@ class Inputs:
         )
         return f'<rss version="2.0"><channel><title>Simulated</title>{"".join(items)}</channel></rss>'
 
+    def totals(self, dates: pd.DatetimeIndex) -> pd.DataFrame:
+        columns = pd.MultiIndex.from_product([COUNTRIES, ["cases", "deaths"]])
+        new = self.lots.poisson([30, 12] * len(COUNTRIES), (len(dates), len(columns)))
+        return pd.DataFrame(new.cumsum(0), dates, columns)
+
     def revisions(self) -> Iterator[Revision]:
         """The table grows alike at every size, and the edits between its rows rewrite a sentence."""
         dates = pd.date_range(end=self.today - dt.timedelta(days=2), periods=TABLE_ROWS, freq="2D")
-        places = ["Guinea", "Liberia", "Sierra Leone"]
-        new = self.lots.poisson([30, 12] * len(places), (TABLE_ROWS, 2 * len(places)))
-        totals = pd.DataFrame(new.cumsum(0), dates, pd.MultiIndex.from_product([places, ["cases", "deaths"]]))
-        texts = [wikipedia.article(totals[: row + 1], places) for row in range(TABLE_ROWS)]
+        totals = self.totals(dates)
+        texts = [wikipedia.article(totals[: row + 1], COUNTRIES) for row in range(TABLE_ROWS)]
         for number in range(self.sizes["revisions"]):
             row = number * TABLE_ROWS // self.sizes["revisions"]
             time = dates[row].to_pydatetime() + dt.timedelta(seconds=number)
             sentence = f"On {time:%d %B %Y}, Guinea reported {self.lots.integers(5, 60)} new cases."
             yield Revision(number + 1, time, f"{texts[row]}\n\n{sentence}")
 
-    def reports(self) -> pd.DataFrame:
-        towns, number = (
-            self.towns.query("-110 < longitude < -35 and -35 < latitude < 30"),
-            self.sizes["reports"],
-        )
+    def reports(self, number: int, days: int = 1500) -> pd.DataFrame:
+        towns = large_towns().query("-110 < longitude < -35 and -35 < latitude < 30")
         warmth = expit(5 - towns["latitude"].abs() / 4)
         chosen = towns.sample(number, replace=True, weights=warmth, random_state=self.lots)
         points = chosen[["longitude", "latitude"]] + self.lots.normal(0, 0.05, (number, 2))
-        return points.assign(id=range(number), disease="dengue", date=self.days_ago(1500, number))
+        ids = [f"{self.seed}-{at}" for at in range(number)]
+        return points.assign(id=ids, disease="dengue", date=self.days_ago(days, number))
 
     def write_covariates(self, folder: Path) -> None:
         side = round(self.sizes["cells"] ** 0.5)

@@ -13,10 +13,10 @@ import pandas as pd
 from benchmarks.bench import Bench, Figures
 from benchmarks.commands import CommandFailed, tocsin
 from pipelines import clock
-from pipelines.collect import SETTLE_SECONDS
 from pipelines.demo import deliver
 from pipelines.demo.files import next_weeks_files
 from pipelines.home import Home
+from pipelines.inbox import SETTLE_SECONDS
 from pipelines.launch.environment import airflow_environment
 
 A_WEEK_LATER = Path(__file__).with_name("a_week_later")
