@@ -6,7 +6,7 @@ from collections import defaultdict
 import numpy as np
 import pandas as pd
 from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
+from scipy.sparse.csgraph import connected_components, reverse_cuthill_mckee
 
 # Sets of holdings are integers with a bit for each. This many bits are followed in one pass.
 MOST_BITS = 2**15
@@ -21,7 +21,9 @@ def network_summary(moves: pd.DataFrame, end: dt.date, days: int) -> pd.DataFram
     sources, destinations, ages = sources[kept], destinations[kept], ages[kept]
     graph = coo_array((np.ones(len(sources), bool), (sources, destinations)), (size, size)).tocsr()
     parts = pd.Series(connected_components(graph, directed=False)[1])
-    bits = parts.groupby(parts).cumcount().to_numpy()  # Holdings that never meet can share a bit.
+    # Holdings that never meet can share a bit. Neighbours get near ones, so a pass finds most sets empty.
+    nearby = parts[reverse_cuthill_mckee(graph)] if size else parts
+    bits = nearby.groupby(nearby).cumcount().sort_index().to_numpy()
     return pd.DataFrame(
         {
             "holding": holdings,
@@ -63,7 +65,8 @@ def spread(
 ) -> None:
     """`onward` has the moves from holdings that also receive on this day, and so pass that on."""
     for source, to in zip(sources, destinations, strict=True):
-        reached[to] |= reached[source]
+        if reached[source]:
+            reached[to] |= reached[source]
     waiting = list(onward)
     while waiting:
         source = waiting.pop()
