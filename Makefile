@@ -13,7 +13,7 @@ test: install
 	$(BIN)/pytest -n 2 --dist loadfile -m 'not long'
 
 test-long: install
-	$(BIN)/pytest -n 2 --dist loadfile -m long
+	$(BIN)/pytest -n 2 --dist loadfile -m long $(TESTS)
 
 # docs/benchmarks.md describes TOCSIN_DATA and ONLY.
 bench: install

@@ -81,14 +81,23 @@ def test_the_compose_file_is_safe_as_it_stands(programs, tmp_path):
         assert "healthcheck" in service or service["restart"] == "no", name
 
 
-def test_the_demo_publishes_the_same_in_the_cluster_as_on_one_machine(home, tmp_path):
-    tocsin(tmp_path, "demo", "--home", tmp_path / "alone")
-    alone = Home(tmp_path / "alone")
-    for view in VIEWS.keys() - {"source_health", "publications"}:
-        tables = [export(each, view) for each in (home, alone)]
-        unshared = tables[0].filter(regex=BOOKKEEPING).columns.difference(IDENTITIES)
-        assert len(tables[0]) or view in ("forecast_scores", "reviewers", "alerts"), view
-        pd.testing.assert_frame_equal(*(table.drop(columns=unshared) for table in tables), obj=view)
+@pytest.fixture(scope="module")
+def alone(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("alone")
+    tocsin(folder, "demo", "--home", folder)
+    return Home(folder)
+
+
+@pytest.mark.parametrize("view", sorted(VIEWS.keys() - {"source_health", "publications"}))
+def test_the_demo_publishes_the_same_in_the_cluster_as_on_one_machine(home, alone, tmp_path, view):
+    def exported(home, name):
+        export(home, view).to_csv(tmp_path / name, index=False)
+        rows = pd.read_csv(tmp_path / name)
+        return rows.drop(columns=rows.filter(regex=BOOKKEEPING).columns.difference(IDENTITIES))
+
+    in_cluster = exported(home, "cluster.csv")
+    assert len(in_cluster) or view in ("forecast_scores", "reviewers", "alerts")
+    pd.testing.assert_frame_equal(in_cluster, exported(alone, "alone.csv"))
 
 
 def test_both_workers_took_tasks_and_only_the_stores_hold_their_results(cluster, home):
