@@ -30,10 +30,15 @@ class Archive:
         return sha256
 
     def get(self, sha256: str) -> bytes:
-        with self.reaching(), suppress(FileNotFoundError):
-            if hashlib.sha256(body := self.files.cat_file(self.path(sha256))).hexdigest() == sha256:
-                return body
+        body = self.read(self.path(sha256))
+        if body is not None and hashlib.sha256(body).hexdigest() == sha256:
+            return body
         raise TocsinError(f"The archive's file {sha256} is missing or damaged. Copy it back from a backup.")
+
+    def read(self, path: str) -> bytes | None:
+        with self.reaching(), suppress(FileNotFoundError):
+            return self.files.cat_file(path)
+        return None
 
     def size(self, path: str) -> int | None:
         with self.reaching(), suppress(FileNotFoundError):

@@ -25,26 +25,44 @@ Row = dict[str, Any]
 
 
 class BehindArchive(TocsinError):
-    """The warehouse is new, or was restored from a backup."""
+    """The warehouse is new, or was restored from a dump."""
+
+    def __init__(self) -> None:
+        super().__init__(
+            "The archive has loads or retractions that the warehouse lacks. Restore a backup, or run "
+            "`tocsin rebuild` to bring them back, or give this warehouse an archive of its own."
+        )
 
 
 def entry_path(home: Home, load_id: int | str) -> str:
     return f"{home.archive.root}/journal/{load_id}.json"
 
 
-def is_behind(home: Home, connection: sa.Connection) -> bool:
-    return home.archive.size(entry_path(home, last_load_id(connection) + 1)) is not None
+def tally_path(home: Home) -> str:
+    """The file holds the number of retractions, which leave no new entry to be noticed by."""
+    return f"{home.archive.root}/journal/retractions"
+
+
+def count_retractions(connection: sa.Connection) -> int:
+    return connection.scalar(sa.select(sa.func.count()).where(loads.c.status == "retracted")) or 0
+
+
+def write_tally(home: Home, connection: sa.Connection) -> None:
+    if count := count_retractions(connection):
+        home.archive.write(tally_path(home), str(count).encode())
+
+
+def require_up_to_date(home: Home, connection: sa.Connection) -> None:
+    has_later_load = home.archive.size(entry_path(home, last_load_id(connection) + 1)) is not None
+    if has_later_load or int(home.archive.read(tally_path(home)) or 0) > count_retractions(connection):
+        raise BehindArchive
 
 
 @contextmanager
 def changing_loads(home: Home) -> Iterator[sa.Connection]:
     """A transaction that adds or changes loads."""
     with home.warehouse.writing() as connection:
-        if is_behind(home, connection):
-            raise BehindArchive(
-                "The archive has loads that the warehouse lacks. Run `tocsin rebuild` to bring them back, or "
-                "give this warehouse an archive of its own."
-            )
+        require_up_to_date(home, connection)
         yield connection
     catch_up(home)
 
@@ -54,9 +72,17 @@ def catch_up(home: Home) -> None:
         unwritten = connection.scalars(sa.select(loads.c.id).filter_by(in_journal=False)).all()
     for ids in in_batches(unwritten, AT_ONCE):
         with home.warehouse.writing() as connection:
+            require_up_to_date(home, connection)
             for load in connection.execute(sa.select(loads).where(loads.c.id.in_(ids))).all():
                 write_entry(home, connection, load)
+            write_tally(home, connection)
             connection.execute(loads.update().where(loads.c.id.in_(ids)).values(in_journal=True))
+
+
+def reconcile(home: Home) -> None:
+    """Bring the journal up to date, and raise if it is the warehouse that is not."""
+    with changing_loads(home):
+        pass
 
 
 def quarantined(connection: sa.Connection, load_id: int) -> list[Row]:
@@ -74,12 +100,12 @@ def read_entries(home: Home) -> Iterator[tuple[Row, list[Row]]]:
     with home.archive.reaching():
         paths = sorted(home.archive.files.glob(entry_path(home, "*")), key=lambda path: (len(path), path))
     for path in paths:
-        with home.archive.reaching():
-            text = home.archive.files.cat_file(path)
         try:
-            entry = json.loads(text)
+            entry = json.loads(home.archive.read(path) or b"")
         except ValueError:
-            raise TocsinError(f"{path} is damaged. Copy it back from a backup, or remove it.") from None
+            raise TocsinError(
+                f"{path} is damaged. Copy it back from a backup. Removed, its load may be lost."
+            ) from None
         if entry["format"] > FORMAT:
             raise TocsinError("This archive was written by a newer Tocsin. Upgrade Tocsin to read it.")
         yield {name: typed(name, value) for name, value in entry["load"].items()}, entry["quarantine"]

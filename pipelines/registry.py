@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 
 import mlflow
 from filelock import FileLock
+from mlflow.entities import RunData
 from mlflow.entities.model_registry import ModelVersion, RegisteredModel
 
 from models.errors import TocsinError
@@ -219,8 +220,8 @@ def all_pages(search: Callable[..., Any]) -> Iterator[Any]:
         yield from (page := search(page_token=page.token))
 
 
-def is_ours(version: ModelVersion) -> bool:
-    return {"key", "trial", "as_of"} <= version.tags.keys()
+def is_ours(tagged: ModelVersion | RunData) -> bool:
+    return {"key", "trial", "as_of"} <= tagged.tags.keys()
 
 
 def logged_value(text: str) -> Any:

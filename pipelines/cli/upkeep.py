@@ -32,9 +32,16 @@ def restore(
     file: Annotated[Path, typer.Argument(help="From `tocsin backup`.")], home: HomeOption = None
 ) -> None:
     """Make a home from a backup, in a folder that is new or empty."""
+    from pipelines.home import Home
     from pipelines.upkeep import backup
 
-    print(f"Restored {backup.restore(file, home).path}.")
+    print(f"Restored {(folder := backup.restore(file, home))}.")
+    backup.take_in_later_loads(restored := Home(folder))
+    if elsewhere := backup.stores_elsewhere(restored):
+        log.warning(
+            "Its settings still name the original's %s. Check them before any other command.",
+            ", ".join(elsewhere),
+        )
 
 
 def rebuild(

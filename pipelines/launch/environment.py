@@ -83,6 +83,7 @@ def airflow_environment(home: Home) -> dict[str, str]:
         "CORE__SIMPLE_AUTH_MANAGER_PASSWORDS_FILE": passwords_file(home),
         "CORE__EXECUTION_API_SERVER_URL": f"{airflow_api(home)}/execution/",
         "DATABASE__SQL_ALCHEMY_CONN": airflow_database(home),
+        "DAG_PROCESSOR__PRINT_STATS_INTERVAL": 0,
         "API__HOST": HOST,
         "API__PORT": home.settings.server.airflow_port,
         "API__BASE_URL": airflow_url(home),

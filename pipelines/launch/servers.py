@@ -1,6 +1,8 @@
 """Airflow and MLflow as child processes that listen on loopback alone."""
 
 import logging
+import os
+import shutil
 import socket
 import subprocess
 import time
@@ -21,6 +23,7 @@ log = logging.getLogger(__name__)
 
 START_SECONDS = 300
 STOP_SECONDS = 15
+LONGEST_LOG = 20_000_000
 # `airflow standalone` would also open log servers, on every interface.
 AIRFLOW_SERVICES = {
     "api-server": ["--proxy-headers"],
@@ -78,6 +81,14 @@ class Servers:
             time.sleep(1)
         raise TocsinError(f"The servers were not ready after {START_SECONDS} s. See {self.home.logs}.")
 
+    def trim_logs(self) -> None:
+        """A server keeps its log open, and appends, so the file is copied and emptied where it stands."""
+        for name in self.processes:
+            with suppress(OSError):  # A full disk must not stop the servers.
+                if (path := self.home.logs / f"{name}.log").stat().st_size > LONGEST_LOG:
+                    shutil.copyfile(path, path.with_suffix(".log.old"))
+                    os.truncate(path, 0)
+
     def watch(self) -> None:
         """A scheduler that dies cannot say so itself."""
         from pipelines.products.bulletin import outbox
@@ -85,6 +96,7 @@ class Servers:
         try:
             while True:
                 self.require_alive()
+                self.trim_logs()
                 time.sleep(1)
         except TocsinError:
             with suppress(TocsinError, OSError):

@@ -22,7 +22,7 @@ MANIFEST = "tocsin-backup.json"
 # Each refers only to what is copied after it, so a run that goes on meanwhile leaves nothing dangling.
 DATABASES = ("airflow/airflow.db", "warehouse.db", "mlflow.db", "mlflow_logins.db")
 PASSING = ("*.lock", "*.partial", "*.pid", "*.db-wal", "*.db-shm", "*.db-journal")
-LEFT_OUT = ("cache", "__pycache__")
+LEFT_OUT = ("cache", "__pycache__", "airflow/logs/dag_processor", "airflow/logs/scheduler")
 # MLflow stores the absolute address of each artifact.
 MLFLOW_ADDRESSES = {
     "experiments": "artifact_location",
@@ -39,9 +39,9 @@ def stores_elsewhere(home: Home) -> list[str]:
 def back_up(home: Home, out: Path) -> None:
     if out.resolve().is_relative_to(home.path):
         raise TocsinError("Keep a backup outside the home, or it is lost with it.")
-    if out.exists() and not is_backup(out):
-        raise TocsinError(f"{out} exists and is not a Tocsin backup. Name another file.")
-    journal.catch_up(home)
+    if out.exists():  # It may be the last copy of what the home has since lost.
+        raise TocsinError(f"{out} exists. Name another file, say with today's date.")
+    journal.reconcile(home)
     # The folder is private, since a backup holds the home's secrets.
     with tempfile.TemporaryDirectory(dir=out.parent, suffix=".partial") as scratch:
         whole = Path(scratch, "backup.zip")
@@ -78,21 +78,17 @@ def add_files(zipped: zipfile.ZipFile, home: Home, top: Path) -> None:
 
 
 def files_under(top: Path, skipped: set[Path]) -> Iterator[Path]:
-    """A linked folder, such as an archive on another disk, is followed. Airflow's own links are not."""
+    """A linked folder, such as an archive on another disk, is followed."""
     for folder, folders, files in os.walk(top, followlinks=True):
-        folders[:] = [name for name in folders if Path(folder, name) not in skipped and name != "latest"]
+        folders[:] = [name for name in folders if Path(folder, name) not in skipped]
         for path in (Path(folder, name) for name in files):
             if path not in skipped and path.is_file() and not any(map(path.match, PASSING)):
                 yield path
 
 
-def is_backup(file: Path) -> bool:
-    return zipfile.is_zipfile(file) and zipfile.Path(file, MANIFEST).exists()
-
-
-def restore(file: Path, path: Path | None) -> Home:
+def restore(file: Path, path: Path | None) -> Path:
     """Make a new home, at any path."""
-    if not is_backup(file):
+    if not zipfile.is_zipfile(file) or not zipfile.Path(file, MANIFEST).exists():
         raise TocsinError(f"{file} is missing, cut short, or not a Tocsin backup.")
     folder = make_folder(path)
     try:
@@ -100,12 +96,16 @@ def restore(file: Path, path: Path | None) -> Home:
     except BaseException:
         shutil.rmtree(folder, ignore_errors=True)
         raise
-    home = Home(folder)
-    with home.warehouse.reading() as connection:
-        is_behind = journal.is_behind(home, connection)
-    if is_behind:
-        rebuild(home)
-    return home
+    return folder
+
+
+def take_in_later_loads(home: Home) -> None:
+    """Those of a run that went on during the backup. Stores elsewhere may be in use, and are left alone."""
+    if not stores_elsewhere(home):
+        try:
+            journal.reconcile(home)
+        except journal.BehindArchive:
+            rebuild(home)
 
 
 def unpack(file: Path, folder: Path) -> None:

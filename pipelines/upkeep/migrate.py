@@ -9,7 +9,7 @@ from pipelines.launch.services import mlflow_store
 
 
 def migrate(home: Home) -> None:
-    journal.catch_up(home)  # Opening the warehouse migrates it.
+    journal.reconcile(home)  # Opening the warehouse migrates it.
     prepare_airflow(home)
     # An MLflow that the settings point to may serve others, and is its owner's to upgrade.
     if home.settings.cluster or not home.settings.storage.mlflow:

@@ -16,11 +16,12 @@ from mlflow.exceptions import MlflowException
 from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
 
 from models.errors import TocsinError
+from pipelines import journal
 from pipelines.home import Home
 from pipelines.launch.environment import airflow_command, airflow_environment, has_airflow_database
 from pipelines.products import events, farms, forecast, wikipedia
 from pipelines.products.maps import model_name
-from pipelines.registry import REPLACED, Registry, all_pages
+from pipelines.registry import REPLACED, Registry, all_pages, is_ours
 from pipelines.warehouse.schema import editions, map_rows
 
 MODELS = {product.PRODUCT: product.MODEL for product in (forecast, events, farms)}
@@ -37,6 +38,7 @@ class Surplus:
 
 
 def find_surplus(home: Home, before: dt.datetime) -> Surplus:
+    journal.reconcile(home)  # A warehouse that was lost would name no version as published.
     registry, limit = Registry(home), before.replace(tzinfo=dt.UTC).timestamp()
     needed, versions, runs = set(published_versions(home)), [], []
     for model in registry.models():
@@ -51,10 +53,10 @@ def find_surplus(home: Home, before: dt.datetime) -> Surplus:
             and (model.name, int(version.version)) not in needed
         ]
         kept_runs = {version.run_id for version in own} - {version.run_id for version in spare}
-        old = f"attributes.start_time < {int(1000 * limit)} AND tags.trial LIKE '%'"
+        old = f"attributes.start_time < {int(1000 * limit)}"
         found = all_pages(partial(registry.client.search_runs, [registry.experiment(model.name)], old))
         versions += spare
-        runs += [run for run in found if run.info.run_id not in kept_runs]
+        runs += [run for run in found if run.info.run_id not in kept_runs and is_ours(run.data)]
     return Surplus(versions, runs, [path for path in passing_files(home) if path.stat().st_mtime < limit])
 
 

@@ -16,7 +16,7 @@ from pipelines.quality.rows import with_problem
 from pipelines.stores import store_of
 from pipelines.stores.base import Arrival, Batch
 from pipelines.warehouse import schema
-from pipelines.warehouse.loads import withdraw
+from pipelines.warehouse.loads import get_load, last_load_id, mark_retracted, with_releases, withdraw
 from pipelines.warehouse.schema import loads, quarantine
 
 log = logging.getLogger(__name__)
@@ -27,12 +27,17 @@ REPORT_EVERY = 500
 
 def rebuild(home: Home, skipped: Collection[int] = ()) -> int:
     """Take the loads and retractions again in their order, in one transaction. Returns how many stand."""
-    journal.catch_up(home)
     with home.warehouse.writing() as connection:
-        copy_journal(home, connection)
-        is_skipped = loads.c.id.in_(skipped) & (loads.c.status == "stored")
-        retracted = {"status": "retracted", "retracted_after": loads.c.id, "in_journal": False}
-        connection.execute(loads.update().where(is_skipped).values(retracted))
+        lost = copy_journal(home, connection)
+        if missing := lost - set(skipped):
+            raise TocsinError(
+                f"The archive's journal lacks load {min(missing)}, so nothing was changed. Copy it back "
+                f"from a backup. To go on without it, add --skip {min(missing)}."
+            )
+        for load_id in sorted(set(skipped) - lost):
+            if (load := get_load(connection, load_id)).status == "stored":
+                for each in with_releases(connection, load):
+                    mark_retracted(connection, each, after=each.id)
         was_taken = loads.c.status.in_(["stored", "retracted"])
         taken = connection.execute(sa.select(loads).where(was_taken).order_by(loads.c.id)).all()
         # A load must not see those that came after it.
@@ -49,26 +54,39 @@ def rebuild(home: Home, skipped: Collection[int] = ()) -> int:
                     withdraw(connection, load_id)
             if count % REPORT_EVERY == 0:
                 log.info("Read %s of %s loads", f"{count:,}", f"{len(taken):,}")
+    with home.warehouse.writing() as connection:
+        journal.write_tally(home, connection)
     journal.catch_up(home)
     return sum(load.status == "stored" for load in taken)
 
 
-def copy_journal(home: Home, connection: sa.Connection) -> None:
-    arrivals = {
-        load.id: load.arrived_at for load in connection.execute(sa.select(loads.c.id, loads.c.arrived_at))
-    }
+def copy_journal(home: Home, connection: sa.Connection) -> set[int]:
+    """Returns the loads that neither it nor the warehouse has."""
+    own, last = {load.id: load for load in connection.execute(sa.select(loads))}, last_load_id(connection)
+    entered = set()
     for load, cells in journal.read_entries(home):
-        load_id, load = load["id"], load | {"in_journal": True}
-        if arrivals.pop(load_id, load["arrived_at"]) != load["arrived_at"]:
+        entered.add(load_id := load["id"])
+        if load_id not in own:
+            connection.execute(loads.insert().values(load | {"in_journal": True}))
+        elif own[load_id].arrived_at != load["arrived_at"]:
             raise TocsinError(f"The archive is another warehouse's: they differ on load {load_id}.")
-        if not connection.execute(loads.update().filter_by(id=load_id).values(load)).rowcount:
-            connection.execute(loads.insert().values(load))
+        elif own[load_id].in_journal or is_later(load, cells, own[load_id], last):
+            connection.execute(loads.update().filter_by(id=load_id).values(load | {"in_journal": True}))
+        else:  # The warehouse has a change that is yet to be written.
+            continue
         # Rows that are there keep their ids, which an operator may be about to release.
         if cells and cells != journal.quarantined(connection, load_id):
             connection.execute(quarantine.delete().filter_by(load_id=load_id))
             connection.execute(quarantine.insert(), cells)
-    for load_id in arrivals:  # The journal has lost these.
+    for load_id in own.keys() - entered:
         connection.execute(loads.update().filter_by(id=load_id).values(in_journal=False))
+    return set(range(last + 1, max(entered, default=0))) - entered
+
+
+def is_later(entry: journal.Row, cells: list[journal.Row], load: sa.Row, last_load: int) -> bool:
+    """Whether the entry tells of a retraction or a release that the warehouse has not seen."""
+    is_newly_retracted = entry["status"] == "retracted" and load.status != "retracted"
+    return is_newly_retracted or any((cell["released_by"] or 0) > last_load for cell in cells)
 
 
 def take_again(home: Home, connection: sa.Connection, load: sa.Row) -> bool:

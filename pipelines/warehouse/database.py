@@ -31,6 +31,8 @@ class Warehouse:
             self.engine = sa.create_engine(url, poolclass=sa.NullPool, hide_parameters=True)
         except (sa.exc.ArgumentError, ImportError, ValueError) as error:
             raise TocsinError(f"storage.warehouse is not a usable database URL: {error}") from None
+        if "@" in (self.engine.url.host or ""):  # The rest of a password, which errors would then show.
+            raise TocsinError("storage.warehouse has an @ in its password. Write that as %40.")
         self.is_sqlite = self.engine.dialect.name == "sqlite"
         if self.is_sqlite:
             sa.event.listen(self.engine, "connect", prepare_sqlite)

@@ -83,16 +83,23 @@ def retract(connection: sa.Connection, load_id: int) -> sa.Row:
     load = get_load(connection, load_id)
     if load.status != "stored":
         raise TocsinError(f"Load {load_id} ({load.name}) is {load.status}, so it has nothing to retract.")
-    releases = sa.select(loads.c.id).filter_by(released_from=load_id, status="stored")
-    for release_id in connection.scalars(releases).all():
-        retract(connection, release_id)
-    withdraw(connection, load_id)
-    connection.execute(loads.update().filter_by(id=load_id).values(retracted_after=last_load_id(connection)))
-    connection.execute(quarantine.update().filter_by(released_by=load_id).values(released_by=None))
-    changed = loads.c.id.in_([load_id, load.released_from])
+    for each in with_releases(connection, load):
+        withdraw(connection, each.id)
+        mark_retracted(connection, each, after=last_load_id(connection))
+    return load
+
+
+def with_releases(connection: sa.Connection, load: sa.Row) -> list[sa.Row]:
+    releases = sa.select(loads).filter_by(released_from=load.id, status="stored")
+    return [*connection.execute(releases), load]
+
+
+def mark_retracted(connection: sa.Connection, load: sa.Row, after: int) -> None:
+    connection.execute(loads.update().filter_by(id=load.id).values(status="retracted", retracted_after=after))
+    connection.execute(quarantine.update().filter_by(released_by=load.id).values(released_by=None))
+    changed = loads.c.id.in_([load.id, load.released_from])
     connection.execute(loads.update().where(changed).values(in_journal=False))
     connection.execute(feed_progress.delete().filter_by(feed=load.feed))  # Its history is fetched anew.
-    return load
 
 
 def withdraw(connection: sa.Connection, load_id: int) -> None:

@@ -93,6 +93,8 @@ def test_the_demo_publishes_the_same_in_the_cluster_as_on_one_machine(home, alon
     def exported(home, name):
         export(home, view).to_csv(tmp_path / name, index=False)
         rows = pd.read_csv(tmp_path / name)
+        if view == "alerts":  # They are raised in the order in which the products finish.
+            rows = rows.sort_values(["kind", "subject"], ignore_index=True)
         return rows.drop(columns=rows.filter(regex=BOOKKEEPING).columns.difference(IDENTITIES))
 
     in_cluster = exported(home, "cluster.csv")

@@ -32,7 +32,7 @@ def test_a_home_is_restored_whole_at_another_path_and_goes_on(home, tmp_path):
 def test_neither_a_backup_nor_a_restore_overwrites_anything_else(home, tmp_path):
     load(home, wave())
     (notes := tmp_path / "notes.zip").write_text("Not a backup")
-    for file, cause in (notes, "not a Tocsin backup"), (home.path / "backup.zip", "outside the home"):
+    for file, cause in (notes, "exists"), (home.path / "backup.zip", "outside the home"):
         with pytest.raises(TocsinError, match=cause):
             command("backup", file, "--home", home.path)
     command("backup", tmp_path / "backup.zip", "--home", home.path)
@@ -51,3 +51,14 @@ def test_a_damaged_backup_leaves_no_home(home, tmp_path, spoil):
     with pytest.raises(TocsinError, match=r"cut short|damaged"):
         command("restore", backup, "--home", tmp_path / "restored")
     assert not (tmp_path / "restored").exists()
+
+
+@pytest.mark.parametrize("arguments", [["backup", "backup.zip"], ["prune"]])
+def test_a_home_that_has_lost_its_warehouse_is_neither_backed_up_nor_pruned(
+    home, tmp_path, monkeypatch, arguments
+):
+    monkeypatch.chdir(tmp_path)
+    load(home, wave())
+    (home.path / "warehouse.db").unlink()
+    with pytest.raises(TocsinError, match="tocsin rebuild"):
+        command(*arguments, "--home", home.path)

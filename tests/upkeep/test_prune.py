@@ -16,6 +16,8 @@ def test_pruning_keeps_what_is_recent_published_or_champion(make_home, monkeypat
     forecasts, models = export(home, "forecasts"), home.path / "mlflow_artifacts"
     files = len(list(models.rglob("MLmodel")))
 
+    others = registry.client.create_run(registry.experiment("forecast"), tags={"trial": "7"}).info.run_id
+
     def pruned(*options):
         command("prune", *options, "--home", home.path)
         return [int(version.version) for version in registry.versions("forecast")]
@@ -32,6 +34,6 @@ def test_pruning_keeps_what_is_recent_published_or_champion(make_home, monkeypat
         registry.client.search_runs([registry.experiment("forecast")]),
     )
     assert all(map(registry.is_whole, versions))
-    assert {each.info.run_id for each in runs} == {version.run_id for version in versions}
+    assert {each.info.run_id for each in runs} == {others, *(version.run_id for version in versions)}
     assert export(home, "forecasts").equals(forecasts)
     assert run(home, second).equals(published)

@@ -1,9 +1,11 @@
+import shutil
 from pathlib import Path
 
 import pytest
 
 from models.errors import TocsinError
 from pipelines.home import Home
+from pipelines.warehouse.schema import loads
 from tests.support import QUICK_SETTINGS, command, export, load, run, wave
 from tests.upkeep.history import inputs_of, write_history
 
@@ -48,3 +50,34 @@ def test_another_warehouses_archive_is_refused(make_home):
     second.settings_file.write_text(f"[storage]\narchive = '{first.path}/archive'")
     with pytest.raises(TocsinError, match="another warehouse's"):
         command("rebuild", "--home", second.path)
+
+
+@pytest.mark.parametrize("is_from_before_the_journal", [False, True])
+def test_an_older_dump_does_not_undo_a_retraction(home, tmp_path, is_from_before_the_journal):
+    load(home, wave())
+    wrong = load(home, wave("2025-03-22"))
+    with home.warehouse.writing() as connection:
+        connection.execute(loads.update().values(in_journal=not is_from_before_the_journal))
+    dump = shutil.copy(home.path / "warehouse.db", tmp_path)
+    command("retract", wrong, "--home", home.path)
+    before = inputs_of(home)
+    shutil.copy(dump, home.path)
+    with pytest.raises(TocsinError, match="tocsin rebuild"):
+        load(home, wave("2025-04-05"))
+    command("rebuild", "--home", home.path)
+    assert inputs_of(home) == before
+    assert load(home, wave("2025-04-05")) == 3
+
+
+def test_a_gap_in_the_journal_is_named_and_skipping_a_load_takes_its_releases(home):
+    load(home, wave().to_csv(index=False) + "2020-01-04,-4\n")
+    load(home, wave("2025-03-22"))
+    command("quarantine", "release", 1, "--home", home.path)
+    for lost in "warehouse.db", "archive/journal/2.json":
+        (home.path / lost).unlink()
+    for skipped, cause in ([], "lacks load 2"), (["--skip=2", "--skip=9"], "9"):
+        with pytest.raises(TocsinError, match=cause):
+            command("rebuild", *skipped, "--home", home.path)
+    command("rebuild", "--skip=1", "--skip=2", "--home", home.path)
+    assert export(home, "loads")["status"].tolist() == ["retracted", "retracted"]
+    assert export(home, "ili").empty
