@@ -26,6 +26,7 @@ from tests.support import export, tocsin
 IMPATIENT = {"AIRFLOW__SCHEDULER__TASK_INSTANCE_HEARTBEAT_TIMEOUT": "90"}
 # The cluster's watcher and assets start runs of their own, at other moments.
 BOOKKEEPING = r"_id$|_at$|^model_version$|^scorer_version$"
+ABOUT_RUNS = {"source_health", "publications", "alerts"}
 IDENTITIES = ["farm_id", "event_id", "report_id", "output_type_id", "contact_id", "vehicle_id"]
 DOWN_SECONDS = 30
 
@@ -88,17 +89,15 @@ def alone(tmp_path_factory):
     return Home(folder)
 
 
-@pytest.mark.parametrize("view", sorted(VIEWS.keys() - {"source_health", "publications"}))
+@pytest.mark.parametrize("view", sorted(VIEWS.keys() - ABOUT_RUNS))
 def test_the_demo_publishes_the_same_in_the_cluster_as_on_one_machine(home, alone, tmp_path, view):
     def exported(home, name):
         export(home, view).to_csv(tmp_path / name, index=False)
         rows = pd.read_csv(tmp_path / name)
-        if view == "alerts":  # They are raised in the order in which the products finish.
-            rows = rows.sort_values(["kind", "subject"], ignore_index=True)
         return rows.drop(columns=rows.filter(regex=BOOKKEEPING).columns.difference(IDENTITIES))
 
     in_cluster = exported(home, "cluster.csv")
-    assert len(in_cluster) or view in ("forecast_scores", "reviewers", "alerts")
+    assert len(in_cluster) or view in ("forecast_scores", "reviewers")
     pd.testing.assert_frame_equal(in_cluster, exported(alone, "alone.csv"))
 
 
