@@ -1,4 +1,4 @@
-FROM python:3.11.14-slim-bookworm
+FROM python:3.14.8-slim-bookworm
 
 # LightGBM needs the first, and rasterio the second.
 RUN apt-get update \

@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 TORCH := $(shell grep '^torch==' requirements.txt)
 
@@ -38,19 +38,19 @@ config/tocsin.toml:
 	install -d -m 755 config
 	install -m 644 cluster/tocsin.toml $@
 
-# On Linux the usual torch brings gigabytes of GPU libraries, so the CPU build goes in first:
-# from a wheel that pip is set up to find, else from PyTorch. TORCH= skips this, for a GPU.
-.venv/installed: requirements.txt pyproject.toml
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Tocsin needs Python 3.11 or newer: make PYTHON=python3.11")'
-	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+# On Linux the usual torch brings gigabytes of GPU libraries, so PyTorch's CPU build goes in first, if it can be had.
+# TORCH= skips this, for a GPU.
+.venv/installed: requirements.txt pyproject.toml .python-version
+	@$(PYTHON) -c '' || { echo "Tocsin needs Python $$(cat .python-version). Install it, or name it with PYTHON=."; exit 1; }
+	test "$$($(BIN)/python -V 2>/dev/null)" = "$$($(PYTHON) -V)" || $(PYTHON) -m venv --clear .venv
 	$(BIN)/pip install --quiet $(shell grep '^uv==' requirements.txt)
 	test -z "$(TORCH)" || test "$$(uname)" != Linux \
-		|| $(BIN)/pip install --quiet --no-deps --no-index $(TORCH) 2>/dev/null \
-		|| $(BIN)/uv pip install --quiet --python $(BIN)/python --no-deps --torch-backend cpu $(TORCH)
+		|| $(BIN)/uv pip install --quiet --python $(BIN)/python --no-deps --torch-backend cpu $(TORCH) \
+		|| echo "Installing torch's default build instead."
 	$(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode -r requirements.txt -e .
 	touch $@
 
-# After a change to the dependencies: install them, then pin what is installed.
+# After a change to the dependencies: install them, then pin what is installed, apart from torch's GPU libraries.
 lock:
 	$(BIN)/uv pip freeze --quiet --python $(BIN)/python --exclude-editable --exclude pip \
-		| sed 's/+cpu$$//' > requirements.txt
+		| sed 's/+cpu$$//' | grep -vE '^(nvidia-|cuda-|triton=)' > requirements.txt

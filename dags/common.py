@@ -82,7 +82,7 @@ def weekly_dag(name: str, description: str, doc: str | None, cron: str = WEEKLY)
 
 
 @contextmanager
-def step() -> Iterator["Home"]:
+def step() -> Iterator[Home]:
     """Open the home for a task. A fault in the data or settings fails it at once; any other is retried."""
     from pipelines.home import Home
 
@@ -107,7 +107,7 @@ def replay() -> dt.date | None:
     return replay_of(get_current_context()["dag_run"])
 
 
-def begin_run(home: "Home", product: str) -> RunTime:
+def begin_run(home: Home, product: str) -> RunTime:
     """Freeze the run's cutoff, and publish the health of the product's sources at it."""
     from pipelines.collect import record_lost_load
     from pipelines.quality.health import record_health

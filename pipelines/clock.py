@@ -13,7 +13,7 @@ def now() -> dt.datetime:
 def past_date(text: str, name: str) -> dt.date:
     try:
         day = dt.date.fromisoformat(text)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise TocsinError(f"{name} must be a date such as 2025-03-21, not '{text}'.") from None
     if day > now().date():
         raise TocsinError(f"{name} {day} is in the future (today is {now().date()} in UTC).")
@@ -53,10 +53,10 @@ class RunTime:
         return self.cutoff.time() == dt.time.max
 
     @classmethod
-    def freeze(cls, replay: dt.date | None) -> "RunTime":
+    def freeze(cls, replay: dt.date | None) -> RunTime:
         """Call this after fetching, so that a live run sees what it fetched."""
         return cls(now() if replay is None else dt.datetime.combine(replay, dt.time.max))
 
     @classmethod
-    def parse(cls, cutoff: str) -> "RunTime":
+    def parse(cls, cutoff: str) -> RunTime:
         return cls(dt.datetime.fromisoformat(cutoff))

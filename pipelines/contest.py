@@ -4,15 +4,13 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from pydantic import BaseModel
 
-Options = TypeVar("Options", bound=BaseModel)
-
 
 @dataclass(frozen=True)
-class Entry(Generic[Options]):
+class Entry[Options: BaseModel]:
     """A method with the settings that it competes under."""
 
     name: str
@@ -20,7 +18,7 @@ class Entry(Generic[Options]):
     options: Options
 
 
-def named_entry(method: str, options: Options, settings: Options) -> Entry[Options]:
+def named_entry[Options: BaseModel](method: str, options: Options, settings: Options) -> Entry[Options]:
     changes = [f"{name}={value}" for name, value in options if value != getattr(settings, name)]
     return Entry(" ".join([method, *changes]), method, options)
 

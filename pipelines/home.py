@@ -57,7 +57,7 @@ class Home:
                 self.inbox(source).mkdir(parents=True, exist_ok=True)
 
     @classmethod
-    def create(cls, path: Path | None, settings_text: str) -> "Home":
+    def create(cls, path: Path | None, settings_text: str) -> Home:
         path = make_folder(path)
         (path / SETTINGS_FILE).write_text(settings_text, encoding="utf-8")
         return cls(path)
@@ -80,13 +80,13 @@ class Home:
         return self.warehouse.server_lock(name)
 
     @cached_property
-    def archive(self) -> "Archive":
+    def archive(self) -> Archive:
         from pipelines.archive import Archive
 
         return Archive(self.settings.storage.archive or str(self.path / "archive"))
 
     @cached_property
-    def warehouse(self) -> "Warehouse":
+    def warehouse(self) -> Warehouse:
         from pipelines.warehouse.database import Warehouse
 
         return Warehouse(self.settings.storage.warehouse or f"sqlite:///{self.path / 'warehouse.db'}")

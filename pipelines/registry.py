@@ -8,15 +8,16 @@ from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import mlflow
 from filelock import FileLock
 from mlflow.entities import RunData
 from mlflow.entities.model_registry import ModelVersion, RegisteredModel
+from pydantic import BaseModel
 
 from models.errors import TocsinError
-from pipelines.contest import Contest, Entry, Options, named_entry
+from pipelines.contest import Contest, Entry, named_entry
 from pipelines.digests import folder_digest
 from pipelines.home import Home
 from pipelines.serving import PREDICTORS, read_bundle, read_manifest
@@ -24,7 +25,6 @@ from pipelines.tracking import DESCRIPTION, log_contest
 
 log = logging.getLogger(__name__)
 
-Part = TypeVar("Part")
 CHAMPION, PINNED = "champion", "pinned"
 CHECKSUM, REPLACED = "checksum", "replaced"
 EXPERIMENT_NOTE = (
@@ -175,7 +175,7 @@ class Registry:
     def params(self, version: ModelVersion) -> dict[str, str]:
         return self.client.get_run(version.run_id).data.params
 
-    def champion_entry(
+    def champion_entry[Options: BaseModel](
         self, champion: ModelVersion, settings: Options, rules: Collection[str]
     ) -> Entry[Options]:
         """The champion defends its place with its own settings, under today's rules."""
@@ -184,7 +184,7 @@ class Registry:
         own = {name: logged_value(params[name]) for name in names}
         return named_entry(champion.tags["method"], settings.model_copy(update=own), settings)
 
-    def load(self, version: ModelVersion, read: Callable[[Path], Part]) -> Part:
+    def load[Part](self, version: ModelVersion, read: Callable[[Path], Part]) -> Part:
         """Return what `read` makes of the folder that the winner saved."""
         with tempfile.TemporaryDirectory() as scratch:
             try:
@@ -193,7 +193,7 @@ class Registry:
                 if version.tags.get(CHECKSUM) not in (None, folder_digest(folder)):
                     raise ValueError("its files have changed")
                 return read(folder)
-            except (TocsinError, MemoryError):
+            except TocsinError, MemoryError:
                 raise
             except Exception as error:  # Each store and each file format fails in ways of its own.
                 self.version(version.name, version.version)  # If MLflow is down, this says so.
@@ -228,7 +228,7 @@ def logged_value(text: str) -> Any:
     """MLflow keeps every parameter as text."""
     try:
         return ast.literal_eval(text)
-    except (ValueError, SyntaxError):
+    except ValueError, SyntaxError:
         return text
 
 

@@ -5,7 +5,7 @@ import re
 import tomllib
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 from pydantic import (
     BaseModel,
@@ -31,7 +31,6 @@ from pipelines.sources.base import Section
 from pipelines.sources.farms.options import FileOptions
 from pipelines.sources.http import HttpOptions
 
-Options = TypeVar("Options", bound=BaseModel)
 Port = Annotated[int, Field(ge=1, le=65535)]
 Site = Annotated[str, Field(pattern=r"^https?://[^/@\s]+/?$")]
 SECRET = re.compile(r"\$\{(TOCSIN_\w+)\}")
@@ -160,7 +159,7 @@ class Settings(Section):
     feeds: dict[str, Any] = Field(default_factory=dict)
 
     @model_validator(mode="after")
-    def suits_a_cluster(self) -> "Settings":
+    def suits_a_cluster(self) -> Settings:
         """Workers share no home, so nothing that they need may be in one."""
         if self.cluster:
             if not all(place for _, place in self.storage) or str(self.storage.warehouse).startswith(
@@ -212,7 +211,7 @@ def feed_options(name: str, table: Any, where: str) -> Section:
     return checked(feeds[name].options, table, f"{where}{name}.")
 
 
-def checked(kind: type[Options], values: Any, where: str) -> Options:
+def checked[Options: BaseModel](kind: type[Options], values: Any, where: str) -> Options:
     """Name each wrong key, but never its value, which may be a secret."""
     try:
         return kind.model_validate(values)
@@ -226,7 +225,7 @@ def checked(kind: type[Options], values: Any, where: str) -> Options:
         raise TocsinError(where + "; ".join(faults).replace("Value error, ", "")) from None
 
 
-def with_overrides(options: Options, assignments: Iterable[str]) -> Options:
+def with_overrides[Options: BaseModel](options: Options, assignments: Iterable[str]) -> Options:
     """Apply `--set KEY=VALUE`, with values spelt as in tocsin.toml or as bare words."""
     changes = {}
     for assignment in assignments:

@@ -47,14 +47,14 @@ class Epidemic:
             self.country.is_farm & (self.country.statuses(day, self.options.restock_days) == "stocked")
         )
 
-    def situation(self, day: int) -> "Situation":
+    def situation(self, day: int) -> Situation:
         return Situation(self, day, self.at_risk(day))
 
     def confirmed_after(self, day: int, days: int, farms: np.ndarray) -> np.ndarray:
         cases = self.country.cases
         return np.isin(farms, cases["farm"][cases["confirmed"].between(day + 1, day + days)])
 
-    def lessons(self, today: int) -> Iterator["Lesson"]:
+    def lessons(self, today: int) -> Iterator[Lesson]:
         """Earlier days with what followed them by today. The newest have had only part of their week."""
         confirmed = self.country.confirmed_by(today)["confirmed"].to_numpy()
         days = np.unique(confirmed[:, None] + np.arange(RECENT_DAYS)).astype(int)

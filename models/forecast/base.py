@@ -5,7 +5,7 @@ import logging
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -17,8 +17,6 @@ from models.forecast.snapshot import Snapshot
 
 log = logging.getLogger(__name__)
 
-Result = TypeVar("Result")
-
 
 @dataclass(frozen=True)
 class Week:
@@ -26,10 +24,10 @@ class Week:
 
     date: dt.date
     known: Snapshot
-    earlier: "Callable[[int], Week]"
+    earlier: Callable[[int], Week]
     memos: dict[Hashable, Any] = field(default_factory=dict)
 
-    def memo(self, work: "Callable[..., Result]", *arguments: Hashable) -> Result:
+    def memo[Result](self, work: Callable[..., Result], *arguments: Hashable) -> Result:
         """Return `work(self, *arguments)`, worked out once however many later weeks look back at it."""
         if (work, arguments) not in self.memos:
             self.memos[work, arguments] = work(self, *arguments)

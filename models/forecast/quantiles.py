@@ -20,7 +20,7 @@ def quantiles_around(
 ) -> np.ndarray:
     """Spread the point on the fourth-root scale, where errors are alike in quiet and busy weeks."""
 
-    def root(values: np.ndarray | float) -> np.ndarray:
+    def root(values: np.ndarray | float) -> np.ndarray | float:
         return np.power(values + place.offset, POWER)
 
     errors = np.abs(root(observed) - root(predicted))

@@ -9,7 +9,7 @@ EARTH_RADIUS_KM = 6371.0088
 
 def on_sphere(longitudes: ArrayLike, latitudes: ArrayLike) -> np.ndarray:
     """Return a row of x, y, z in km for each point."""
-    lon, lat = np.radians(longitudes), np.radians(latitudes)
+    lon, lat = np.radians(np.asarray(longitudes)), np.radians(np.asarray(latitudes))
     return EARTH_RADIUS_KM * np.column_stack(
         [np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), np.sin(lat)]
     )

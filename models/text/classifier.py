@@ -37,7 +37,7 @@ class Example:
     """`occurs` says of each sentence whether it reports a current occurrence, or is None if unknown."""
 
     labels: Labelled
-    reading: "Reading"
+    reading: Reading
     occurs: Sequence[bool | None]
 
     @property
@@ -50,7 +50,7 @@ class Classifier(Protocol):
     def fit(cls, examples: Sequence[Example], options: TextOptions) -> Self:
         """Some examples have only sentence labels, or only `outbreak`."""
 
-    def scores(self, readings: Sequence["Reading"]) -> "np.ndarray":
+    def scores(self, readings: Sequence[Reading]) -> np.ndarray:
         """Return the probability that each reports a current outbreak. A reading may have no sentences."""
 
     def save(self, folder: Path) -> None:
@@ -66,7 +66,7 @@ def classifier_class(method: str) -> type[Classifier]:
     return pkgutil.resolve_name(METHODS[method])
 
 
-def labelled_sentences(examples: Iterable[Example]) -> list[tuple["Sentence", bool]]:
+def labelled_sentences(examples: Iterable[Example]) -> list[tuple[Sentence, bool]]:
     return [
         (sentence, occurs)
         for example in examples

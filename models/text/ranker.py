@@ -6,7 +6,7 @@ candidates may be right, as when a total is stated twice, and then the model may
 
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
-from typing import Generic, NamedTuple, Self, TypeVar
+from typing import NamedTuple, Self
 
 import numpy as np
 from pydantic import BaseModel
@@ -16,15 +16,13 @@ from scipy.special import softmax
 from models.text.linear import Features, as_matrix, common_features
 from models.text.trees import Trees
 
-Answer = TypeVar("Answer", bound=Hashable)
-
 PENALTY = 1.0
 FEWEST_FOR_TREES = 400
 ROUNDS = 150
 BOOSTING = {"learning_rate": 0.06, "min_data_in_leaf": 15, "lambda_l2": 3}
 
 
-class Option(NamedTuple, Generic[Answer]):
+class Option[Answer: Hashable](NamedTuple):
     """`source` is whatever the caller wants back with the answer."""
 
     answer: Answer
@@ -65,7 +63,7 @@ class Ranker(BaseModel):
         settings = BOOSTING | {"objective": lambda scores, _: choices.loss(scores)[1:]}
         return cls(weights=linear, trees=Trees.fit(rows, None, settings, ROUNDS))
 
-    def choose(self, options: Sequence[Option[Answer]]) -> Option[Answer]:
+    def choose[Answer: Hashable](self, options: Sequence[Option[Answer]]) -> Option[Answer]:
         """Return the best option for the answer whose options are together the likeliest."""
         if len(options) == 1:
             return options[0]

@@ -4,7 +4,7 @@ import datetime as dt
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from models.text import dates, numbers
 from models.text.dates import When, match_date
@@ -15,7 +15,6 @@ from models.text.vocabulary import Disease, Vocabulary
 from models.text.words import WORD, fold, sentence_spans
 
 Entity = Number | When | Disease | PlaceName
-Wanted = TypeVar("Wanted", Number, When, Disease, PlaceName)
 
 # Tables and lists arrive as one endless sentence, and some features cost the square of its length.
 LONGEST_SENTENCE = 200
@@ -43,8 +42,8 @@ class Sentence:
     tokens: Sequence[Token]
     words: Sequence[str]
 
-    def find(self, kind: type[Wanted]) -> list[tuple[int, Wanted]]:
-        return [(at, token.entity) for at, token in enumerate(self.tokens) if type(token.entity) is kind]
+    def find[Wanted: Entity](self, kind: type[Wanted]) -> list[tuple[int, Wanted]]:
+        return [(at, token.entity) for at, token in enumerate(self.tokens) if isinstance(token.entity, kind)]
 
     def word(self, at: int) -> str:
         return self.words[at] if 0 <= at < len(self.words) else "<edge>"

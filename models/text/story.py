@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from models.text.cues import cue
 from models.text.gazetteer import PlaceName
-from models.text.reading import Reading, Sentence, Wanted
+from models.text.reading import Entity, Reading, Sentence
 from models.text.tagger import Mention
 from models.text.vocabulary import Disease
 
@@ -60,7 +60,7 @@ class Story:
     reading: Reading
     lines: Sequence[Line]
 
-    def find(self, kind: type[Wanted]) -> Iterator[tuple[Line, int, Wanted]]:
+    def find[Wanted: Entity](self, kind: type[Wanted]) -> Iterator[tuple[Line, int, Wanted]]:
         return ((line, at, entity) for line in self.lines for at, entity in line.sentence.find(kind))
 
     @cached_property

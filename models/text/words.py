@@ -4,11 +4,8 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from typing import Generic, TypeVar
 
 import sentencex
-
-Meaning = TypeVar("Meaning")
 
 UNSPACED = r"\u3040-\u30ff\u3400-\u9fff"
 # A hyphen inside a word is passed over, so that "laboratory-confirmed" and "COVID 19" need no variants.
@@ -52,7 +49,7 @@ def words_of(phrase: str) -> tuple[str, ...]:
     return tuple(fold(match[0]) for match in WORD.finditer(phrase))
 
 
-class Phrases(Generic[Meaning]):
+class Phrases[Meaning]:
     def __init__(self, meanings: dict[tuple[str, ...], Meaning]) -> None:
         self.meanings = meanings
         self.longest: dict[str, int] = {}

@@ -16,14 +16,14 @@ app = typer.Typer(help="List, roll back and pin champions.", no_args_is_help=Tru
 Name = Annotated[str, typer.Argument(help="A model from `tocsin model list`.")]
 
 
-def registry_of(home: Path | None) -> "Registry":
+def registry_of(home: Path | None) -> Registry:
     from pipelines.home import Home
     from pipelines.registry import Registry
 
     return Registry(Home(home))
 
 
-def print_pin(version: "ModelVersion") -> None:
+def print_pin(version: ModelVersion) -> None:
     print(f"{version.name} is pinned to version {version.version}: {version.description}")
     print(f"The next run publishes with it. To end this: tocsin model unpin {version.name}")
 

@@ -66,7 +66,7 @@ def check_destination(out: Path | None, files: list[Path]) -> None:
         raise TocsinError(f"{out} is one of the files to read. Name another for --out.")
 
 
-def readable(files: list[Path], faults: list[str]) -> Iterator["Entry"]:
+def readable(files: list[Path], faults: list[str]) -> Iterator[Entry]:
     """Yield the good documents, a file at a time. Whatever is bad is logged, and added to `faults`."""
     from pipelines.sources.disk import read_file
     from pipelines.sources.documents import read_documents

@@ -110,7 +110,7 @@ def farm_risk(
         write_table(risks[RISK_COLUMNS], out)
 
 
-def file_options(timezone: str, columns: list[str], disease: str | None = None) -> "FileOptions":
+def file_options(timezone: str, columns: list[str], disease: str | None = None) -> FileOptions:
     from pydantic import ValidationError
 
     from pipelines.sources.farms.options import FileOptions
@@ -129,11 +129,11 @@ def file_options(timezone: str, columns: list[str], disease: str | None = None) 
 
 def records_to_trace(
     paths: dict[str, Path | None],
-    options: "FileOptions",
+    options: FileOptions,
     home: Path | None,
     end: dt.datetime | None,
     days: int,
-) -> "Records":
+) -> Records:
     from pipelines.home import SETTINGS_FILE, Home, locate
     from pipelines.sources.farms.files import read_records
 
@@ -147,7 +147,7 @@ def records_to_trace(
     return traffic_records(Home(home), end.date() if end else None, days)
 
 
-def last_day(end: dt.datetime | None, *times: "pd.Series") -> dt.date:
+def last_day(end: dt.datetime | None, *times: pd.Series) -> dt.date:
     if end is None:
         if all(each.empty for each in times):
             raise TocsinError("There are no moves or visits to trace.")
@@ -156,7 +156,7 @@ def last_day(end: dt.datetime | None, *times: "pd.Series") -> dt.date:
     return end.date()
 
 
-def chains_in(path: Path, options: "FileOptions", end: dt.datetime | None, days: int) -> "pd.DataFrame":
+def chains_in(path: Path, options: FileOptions, end: dt.datetime | None, days: int) -> pd.DataFrame:
     from models.farm.chains import network_summary
     from pipelines.sources.farms.files import good_rows
 
@@ -164,7 +164,7 @@ def chains_in(path: Path, options: "FileOptions", end: dt.datetime | None, days:
     return network_summary(moves, last_day(end, moves["date"]), days)
 
 
-def contacts_of(farm: str, records: "Records", end: dt.datetime | None, days: int) -> "pd.DataFrame":
+def contacts_of(farm: str, records: Records, end: dt.datetime | None, days: int) -> pd.DataFrame:
     from models.farm.contacts import farm_contacts
     from models.farm.country import Country
 
@@ -176,7 +176,7 @@ def contacts_of(farm: str, records: "Records", end: dt.datetime | None, days: in
     return contacts.drop(columns="contact_is_farm") if records.farms.empty else contacts
 
 
-def weekly_risks(records: "Records", method: str, dates: list[dt.date]) -> "pd.DataFrame":
+def weekly_risks(records: Records, method: str, dates: list[dt.date]) -> pd.DataFrame:
     """Each date's model is fitted on what was known by then."""
     import pandas as pd
 

@@ -35,7 +35,7 @@ def require_writable(out: Path | None) -> None:
         raise TocsinError(f"{out}: the name must end in one of {', '.join(SUFFIXES)}.")
 
 
-def write_table(frame: "pd.DataFrame", out: Path | None) -> None:
+def write_table(frame: pd.DataFrame, out: Path | None) -> None:
     """Write CSV to standard output, or the format that the file's name asks for."""
     require_writable(out)
     suffix = out.suffix.lower() if out else ""
@@ -54,14 +54,14 @@ def write_table(frame: "pd.DataFrame", out: Path | None) -> None:
         as_plain_text(flattened(frame)).to_csv(out or sys.stdout, index=False)
 
 
-def flattened(frame: "pd.DataFrame") -> "pd.DataFrame":
+def flattened(frame: pd.DataFrame) -> pd.DataFrame:
     """A cell that holds a list or a table is written as JSON."""
     loose = [name for name in frame if frame[name].dtype == object]
     nested = [name for name in loose if any(isinstance(cell, list | dict) for cell in frame[name])]
     return frame.assign(**{name: frame[name].map(json.dumps, na_action="ignore") for name in nested})
 
 
-def as_plain_text(frame: "pd.DataFrame") -> "pd.DataFrame":
+def as_plain_text(frame: pd.DataFrame) -> pd.DataFrame:
     """Spreadsheets run a cell that begins like a formula, unless a quote comes first."""
     text = frame.select_dtypes("str")
     return frame.assign(

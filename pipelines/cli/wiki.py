@@ -77,7 +77,7 @@ def check_destinations(
         taken.add(path.resolve())
 
 
-def write_errors(rows: "pd.DataFrame", official: Path, errors: Path | None, plot: Path | None) -> None:
+def write_errors(rows: pd.DataFrame, official: Path, errors: Path | None, plot: Path | None) -> None:
     from pipelines.products.wikipedia.plots import error_plot
 
     if rows.empty:

@@ -46,12 +46,12 @@ def sources_of(product: str) -> list[str]:
     return [name for name, listing in SOURCES.items() if listing.product == product]
 
 
-def load_source(name: str) -> "Source":
+def load_source(name: str) -> Source:
     if name not in SOURCES:
         raise TocsinError(f"There is no source '{name}'. Choose from: {', '.join(SOURCES)}.")
     address = SOURCES[name].address or f"{name}:SOURCE"
     return pkgutil.resolve_name(f"{__name__}.{address}")
 
 
-def load_series(name: str) -> "SeriesSource":
+def load_series(name: str) -> SeriesSource:
     return cast("SeriesSource", load_source(name))

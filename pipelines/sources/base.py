@@ -42,7 +42,7 @@ class Window:
 class Visit(Window):
     """For a feed that has to know what it fetched before."""
 
-    memory: "Memory"
+    memory: Memory
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ class Feed:
     """
 
     options: type[Section]
-    fetch: "Callable[[Client, Any, Visit], Iterator[RawFile]]"
+    fetch: Callable[[Client, Any, Visit], Iterator[RawFile]]
     follows: str | None = None
 
 
@@ -77,10 +77,10 @@ class SeriesSource:
     One that is not `is_regular` reports on any days, so those between are not missing.
     """
 
-    parse: "Callable[[RawFile], pd.DataFrame]"
+    parse: Callable[[RawFile], pd.DataFrame]
     usual_delay_days: int
     feeds: Mapping[str, Feed] = field(default_factory=dict)
-    reconcile: "Callable[[pd.DataFrame, pd.DataFrame], pd.DataFrame] | None" = None
+    reconcile: Callable[[pd.DataFrame, pd.DataFrame], pd.DataFrame] | None = None
     is_regular: bool = True
 
 
@@ -103,16 +103,16 @@ class RecordSource:
     `problem`, and may look at published results too, which a rebuild lacks.
     """
 
-    parse: "Callable[[RawFile], pd.DataFrame]"
+    parse: Callable[[RawFile], pd.DataFrame]
     checked: tuple[str, ...]
     fields: tuple[str, ...]
     feeds: Mapping[str, Feed] = field(default_factory=dict)
-    reconcile: "Callable[[sa.Connection, str, pd.DataFrame], pd.DataFrame] | None" = None
-    screen: "Callable[[sa.Connection, pd.DataFrame], pd.DataFrame] | None" = None
+    reconcile: Callable[[sa.Connection, str, pd.DataFrame], pd.DataFrame] | None = None
+    screen: Callable[[sa.Connection, pd.DataFrame], pd.DataFrame] | None = None
 
 
 class TableParser(Protocol):
-    def __call__(self, file: RawFile, options: "FileOptions" = ...) -> "pd.DataFrame": ...
+    def __call__(self, file: RawFile, options: FileOptions = ...) -> pd.DataFrame: ...
 
 
 @dataclass(frozen=True)

@@ -2,19 +2,16 @@
 
 import datetime as dt
 from collections.abc import Callable, Iterable, Iterator
-from typing import TypeVar
 
 from models.errors import TocsinError
 from pipelines.sources.base import RawFile, Window
 
-Item = TypeVar("Item")
 
-
-def fetch_each(items: Iterable[Item], fetch: Callable[[Item], RawFile | None]) -> Iterator[RawFile]:
+def fetch_each[Item](items: Iterable[Item], fetch: Callable[[Item], RawFile | None]) -> Iterator[RawFile]:
     return fetch_all(items, lambda item: filter(None, [fetch(item)]))
 
 
-def fetch_all(items: Iterable[Item], fetch: Callable[[Item], Iterable[RawFile]]) -> Iterator[RawFile]:
+def fetch_all[Item](items: Iterable[Item], fetch: Callable[[Item], Iterable[RawFile]]) -> Iterator[RawFile]:
     """Yield every file that can be had, and only then raise for those that cannot."""
     failures = []
     for item in items:

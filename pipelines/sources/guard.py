@@ -55,7 +55,7 @@ class _Backend(httpcore.SyncBackend):
         for address in found[:-1]:
             try:
                 return _Timed(super().connect_tcp(address, port, _left(deadline) / 2), deadline)
-            except (httpcore.ConnectError, httpcore.ConnectTimeout):
+            except httpcore.ConnectError, httpcore.ConnectTimeout:
                 continue
         return _Timed(super().connect_tcp(found[-1], port, _left(deadline)), deadline)
 

@@ -78,7 +78,7 @@ class Client:
             transport=GuardedTransport(options.private_networks) if untrusted else None,
         )
 
-    def for_links(self) -> "Client":
+    def for_links(self) -> Client:
         """A client for addresses that strangers wrote. It has tighter limits, and follows no redirect."""
         return Client(self._options, self._contact, untrusted=True)
 

@@ -31,7 +31,7 @@ class Arrival:
     released_from: int | None = None
 
     @classmethod
-    def of(cls, load: sa.Row) -> "Arrival":
+    def of(cls, load: sa.Row) -> Arrival:
         return cls(**{field.name: getattr(load, field.name) for field in fields(cls)})
 
     def known_at(self, released: pd.Series) -> pd.Series:

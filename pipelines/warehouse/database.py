@@ -3,9 +3,9 @@
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from itertools import islice
+from itertools import batched
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import pandas as pd
 import sqlalchemy as sa
@@ -20,7 +20,6 @@ from pipelines.outcomes import Outage
 MIGRATIONS = Path(__file__).with_name("migrations")
 WRITER_LOCK = 0x70C51
 INSERT_BATCH = 50_000
-Item = TypeVar("Item")
 
 
 class Warehouse:
@@ -114,11 +113,9 @@ def read_frame(connection: sa.Connection, query: sa.Select) -> pd.DataFrame:
     )
 
 
-def in_batches(items: Iterable[Item], size: int = 5_000) -> Iterator[list[Item]]:
+def in_batches[Item](items: Iterable[Item], size: int = 5_000) -> Iterator[tuple[Item, ...]]:
     """The default size fits in one `IN (...)` on either database."""
-    remaining = iter(items)
-    while batch := list(islice(remaining, size)):
-        yield batch
+    return batched(items, size, strict=False)
 
 
 def insert_frame(connection: sa.Connection, table: sa.Table, frame: pd.DataFrame) -> None:

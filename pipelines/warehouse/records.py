@@ -27,7 +27,7 @@ def statements_with(
     connection: sa.Connection, source: str, column: str, values: Iterable[str]
 ) -> pd.DataFrame:
     """Return those whose `key` or `id` is among the values, oldest first."""
-    batches = list(in_batches(set(values))) or [[]]
+    batches = list(in_batches(set(values))) or [()]
     found = [
         read_frame(connection, statements(source).where(records.c[column].in_(part))) for part in batches
     ]

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Visitor:
-    home: "Home"
+    home: Home
     name: str
     role: str
 

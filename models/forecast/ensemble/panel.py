@@ -25,7 +25,7 @@ class Panel:
     """With short gaps bridged, and the last value carried forward."""
 
     @classmethod
-    def of(cls, table: pd.DataFrame) -> "Panel":
+    def of(cls, table: pd.DataFrame) -> Panel:
         values = without_wild(table).to_numpy(float)
         scales = high_levels(values)
         reported = rooted(values, scales)

@@ -64,7 +64,7 @@ class Week:
         return read_frame(self.connection, sa.select(view).where(is_recent))
 
     @cached_property
-    def before(self) -> "Week":
+    def before(self) -> Week:
         return Week(self.connection, self.day - WEEK)
 
     @cached_property

@@ -43,7 +43,7 @@ class NewsBundle:
             part.save(folder / name)
 
     @classmethod
-    def read(cls, folder: Path) -> "NewsBundle":
+    def read(cls, folder: Path) -> NewsBundle:
         method, options = _described(folder)
         classifier = classifier_class(method).read(folder / "classifier")
         return cls(method, options, classifier, read_events(folder))

@@ -65,7 +65,7 @@ def extract_missing(warehouse: Warehouse, extractor: Extractor, articles: pd.Dat
     log.info("Extracting %s of %s articles", f"{len(missing):,}", f"{len(articles):,}")
     failed = 0
     for positions in in_batches(range(len(missing)), SAVED_AT_ONCE):
-        part = missing.iloc[positions]
+        part = missing.iloc[list(positions)]
         with warehouse.reading() as connection:
             results = list(extract_each(extractor, read_articles(connection, part)))
         failed += results.count(None)

@@ -42,7 +42,7 @@ class FarmBundle:
             (folder / f"{name}.json").write_text(part.model_dump_json(), encoding="utf-8")
 
     @classmethod
-    def read(cls, folder: Path) -> "FarmBundle":
+    def read(cls, folder: Path) -> FarmBundle:
         method = (folder / "method.txt").read_text()
         return cls(
             method,

@@ -59,7 +59,7 @@ class ForecastBundle:
         outlook = forecaster.outlook(forecasts, self.reference_date, self.target)
         return pd.concat([quantiles, outlook], ignore_index=True)
 
-    def updated(self, news: pd.DataFrame) -> "ForecastBundle":
+    def updated(self, news: pd.DataFrame) -> ForecastBundle:
         if "location" not in news and len(self.places) == 1:
             news = news.assign(location=self.places[0])
         if not {"date", "location", "value"} <= set(news.columns):
@@ -91,7 +91,7 @@ class ForecastBundle:
         pd.DataFrame(list(self.fits.items()), columns=["key", "fit"]).to_parquet(folder / "fits.parquet")
 
     @classmethod
-    def read(cls, folder: Path) -> "ForecastBundle":
+    def read(cls, folder: Path) -> ForecastBundle:
         recipe = json.loads((folder / "recipe.json").read_text())
         return cls(
             method=recipe["method"],

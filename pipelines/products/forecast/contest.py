@@ -128,7 +128,10 @@ def hold_contest(
     refits = [refit(entry) for entry in entries]
     held_out = past_forecasts(shared_by(settings)[1], BASELINE, dates)
     contest = Contest(
-        list(map(enter, entries, refits)), "wis", f"reference dates {dates[0]} to {dates[-1]}", pinned=pinned
+        list(map(enter, entries, refits, strict=True)),
+        "wis",
+        f"reference dates {dates[0]} to {dates[-1]}",
+        pinned=pinned,
     )
     comparison = plots.comparison(contest, home.label(f"{inputs.target}, {contest.held_out}"))
     return replace(contest, figures={**contest.winner.figures, "comparison": comparison})

@@ -25,7 +25,7 @@ class Locations:
     spellings: dict[str, str]
 
     @classmethod
-    def read(cls, path: Path) -> "Locations":
+    def read(cls, path: Path) -> Locations:
         table = read_table(read_file(path), known=["location"])
         codes = table.names(table.require("location"))
         codes = codes[codes != ""]

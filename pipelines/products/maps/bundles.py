@@ -38,7 +38,7 @@ class ScorerBundle:
         (folder / "scorer.json").write_text(self.scorer.model_dump_json(), encoding="utf-8")
 
     @classmethod
-    def read(cls, folder: Path) -> "ScorerBundle":
+    def read(cls, folder: Path) -> ScorerBundle:
         method = (folder / "method.txt").read_text()
         return cls(method, SCORERS[method].model_validate_json((folder / "scorer.json").read_bytes()))
 
@@ -75,7 +75,7 @@ class NicheBundle:
         (folder / "map.tif").write_bytes(self.geotiff)
 
     @classmethod
-    def read(cls, folder: Path) -> "NicheBundle":
+    def read(cls, folder: Path) -> NicheBundle:
         return cls(
             Ensemble.model_validate_json((folder / "ensemble.json").read_bytes()),
             Findings.model_validate_json((folder / "findings.json").read_bytes()),

@@ -23,7 +23,7 @@ class Held(NamedTuple):
         text = texts.read(own.pieces) if texts and own.pieces is not None else None
         return Revision(own.revision, own.time, text, own.comment, own.tags)
 
-    def revised(self, later: "Held") -> "Held":
+    def revised(self, later: Held) -> Held:
         """A file that leaves out the text or the tags does not take them away. One that hides it does."""
         old, new = self.content, later.content
         kept = {name: getattr(old, name) for name in ("time", "comment", "tags") if not getattr(new, name)}

@@ -45,7 +45,7 @@ def read_pdf(file: RawFile) -> dict[str, Any]:
     return {"text": unwrapped(text), "date": created and created[1]}
 
 
-def _check_size(name: str, pdf: "pypdf.PdfReader") -> None:
+def _check_size(name: str, pdf: pypdf.PdfReader) -> None:
     # Listing the pages is slow, so the number that the file states is tried first.
     stated = pdf.root_object["/Pages"].get("/Count")  # type: ignore[attr-defined]
     if (isinstance(stated, int) and stated > MAX_PAGES) or len(pdf.pages) > MAX_PAGES:

@@ -67,7 +67,7 @@ def connected(database: SecretStr) -> sa.Connection:
     """A driver's own message can quote any part of the URL."""
     try:
         return sa.create_engine(database.get_secret_value(), poolclass=sa.NullPool).connect()
-    except (sa.exc.ArgumentError, ImportError, ValueError):
+    except sa.exc.ArgumentError, ImportError, ValueError:
         raise TocsinError("`database` is not a SQLAlchemy URL whose driver is installed.") from None
     except sa.exc.DBAPIError:
         raise TocsinError("Cannot connect to the database. Check its address, user and password.") from None

@@ -51,7 +51,7 @@ def _commonest_problems(bad: pd.DataFrame) -> list[str]:
     ]
 
 
-def read_records(paths: Mapping[str, Path | None], options: FileOptions) -> "Records":
+def read_records(paths: Mapping[str, Path | None], options: FileOptions) -> Records:
     """`paths` has the names of `READERS`."""
     # Chains need only `good_rows`, and start sooner without the models' imports.
     from pipelines.sources.farms.records import ID_COLUMNS, as_records, unknown_ids

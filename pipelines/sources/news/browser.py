@@ -53,7 +53,7 @@ class Browser:
             time.sleep(max(0.0, self.last_visit[robots] + delay - time.monotonic()))
         self.last_visit[robots] = time.monotonic()
 
-    def _read_rules(self, robots: str) -> "Protego | TocsinError":
+    def _read_rules(self, robots: str) -> Protego | TocsinError:
         """As in RFC 9309, a missing file allows everything, and one that cannot be had allows nothing."""
         from protego import Protego
 
@@ -67,7 +67,7 @@ def web_address(link: str) -> httpx.URL:
     try:
         address = httpx.URL(link)
         is_web = address.scheme in ("http", "https") and address.host and (address.port or 0) < 2**16
-    except (httpx.InvalidURL, ValueError):
+    except httpx.InvalidURL, ValueError:
         raise TocsinError("It is not a valid URL.") from None
     if not is_web or address.userinfo:
         raise TocsinError("It is not a plain http or https address.")

@@ -35,7 +35,7 @@ class Table:
     overflowing: pd.Index = field(default_factory=lambda: pd.Index([]))
 
     @classmethod
-    def from_frame(cls, name: str, frame: pd.DataFrame) -> "Table":
+    def from_frame(cls, name: str, frame: pd.DataFrame) -> Table:
         """Wrap the records of a JSON reply, numbering them from 1."""
         cells = pd.DataFrame(
             {key: column.astype("str").fillna("").str.strip() for key, column in frame.items()}
@@ -46,7 +46,7 @@ class Table:
     def columns(self) -> list[str]:
         return list(self.cells.columns)
 
-    def where(self, kept: pd.Series) -> "Table":
+    def where(self, kept: pd.Series) -> Table:
         cells = self.cells[kept]
         return replace(self, cells=cells, overflowing=self.overflowing.intersection(cells.index))
 
