@@ -36,7 +36,7 @@ class SteadyWorld:
         records = simulate(World(SEED, FARMS, VEHICLES, 7 * weeks, self.day(-PAST_WEEKS), introductions=0))
         cases = records.farms[:FARMS].sample(weeks * A_WEEK["farm cases"], random_state=lots)[["farm_id"]]
         cases["date_confirmed"] = whole.days_ago(7 * weeks, len(cases))
-        visits = records.visits[records.visits["time"].dt.weekday == (self.start.weekday() - 1) % 7]
+        visits = records.visits[records.visits["time"].dt.day_of_week == (self.start.weekday() - 1) % 7]
         self.register = farms.register(records)
         self.dated = {source: (rows, "date") for source, rows in whole.influenza().items()}
         self.dated |= {"farm-cases": (cases, "date_confirmed"), "visits": (visits, "time")}

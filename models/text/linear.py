@@ -47,7 +47,7 @@ class Logistic(BaseModel):
         from sklearn.linear_model import LogisticRegression  # Slow to import, and prediction never needs it.
 
         columns = common_features(rows)
-        fitted = LogisticRegression(C=c, max_iter=500).fit(as_matrix(rows, columns), labels, weights)
+        fitted = LogisticRegression(alpha=1 / c, max_iter=500).fit(as_matrix(rows, columns), labels, weights)
         table = np.column_stack([fitted.intercept_, fitted.coef_])
         if len(table) == 1:
             table = np.vstack([np.zeros_like(table), table])

@@ -137,7 +137,7 @@ class Meaning(BaseModel):
 
         labelled = labelled_sentences(examples)
         vectors = encode(encoder, [sentence for sentence, _ in labelled], remember=True)
-        fitted = LogisticRegression(C=10, max_iter=500).fit(vectors, [occurs for _, occurs in labelled])
+        fitted = LogisticRegression(alpha=0.1, max_iter=500).fit(vectors, [occurs for _, occurs in labelled])
         return cls(encoder=encoder, weights=fitted.coef_[0].tolist(), intercept=fitted.intercept_[0])
 
     def features(self, evidence: Sequence[Evidence], remember: bool = False) -> list[dict[str, float]]:

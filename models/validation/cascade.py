@@ -41,7 +41,7 @@ class Cascade(BaseModel):
             return None
         # Distances are in thousands of km only so that the solver converges.
         units = np.r_[1, 1000, np.ones(rows.shape[1] - 2)]
-        fitted = LogisticRegression(C=1e5, max_iter=1000).fit(rows / units, labels >= 0.5)
+        fitted = LogisticRegression(alpha=1e-5, max_iter=1000).fit(rows / units, labels >= 0.5)
         return lambda new: fitted.predict_proba(new / units)[:, 1]
 
     def layers(self) -> list[list[Member]]:

@@ -39,7 +39,7 @@ class Blend(BaseModel):
     def fit(cls, rows: np.ndarray, labels: np.ndarray) -> Self:
         # A score of 0.7 is 0.7 of a valid report and 0.3 of an invalid one.
         shares = np.r_[labels, 1 - labels].clip(0.01, 0.99)
-        linear = LogisticRegression(C=3, max_iter=500)
+        linear = LogisticRegression(alpha=1 / 3, max_iter=500)
         linear.fit(np.vstack([rows, rows]), np.repeat([1, 0], len(rows)), shares)
         trees = None
         if len(rows) >= FEWEST_FOR_TREES:

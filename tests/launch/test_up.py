@@ -46,6 +46,7 @@ def backfill(scheduler, span):
     scheduler.ask("POST", "/api/v2/backfills", {"dag_id": "influenza_forecast", **span})
 
 
+@pytest.mark.long
 def test_the_scheduler_gives_each_kind_of_run_its_date_and_listens_on_loopback_alone(up):
     home, process, feed = up
     started = now().date()

@@ -85,7 +85,7 @@ def test_extract_tells_a_plain_report_from_other_text(first):
 
 
 def test_extract_trains_only_once(first, tmp_path):
-    assert "no news model yet" in first.log
+    assert "no usable news model" in first.log
     command("extract", first.page, "--out", tmp_path / "found.jsonl", "--home", first.home.path)
     assert json.loads((tmp_path / "found.jsonl").read_text())["events"] == first.found[-1]["events"]
     assert versions(first.home) == 1

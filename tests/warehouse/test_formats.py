@@ -34,7 +34,7 @@ def test_a_home_of_format_0006_migrates_and_can_then_be_rebuilt_from_its_archive
     for text in json.loads((FORMATS / "0006_archive.json").read_text()):
         home.archive.put(text.encode())
     command("migrate", "--home", home.path)
-    assert len(list(home.path.glob("archive/journal/*"))) == len(export(home, "loads"))
+    assert len(list(home.path.glob("archive/journal/*.json"))) == len(export(home, "loads"))
     assert_whole(home, "0006")
     command("rebuild", "--home", home.path)
     assert_whole(home, "0006")

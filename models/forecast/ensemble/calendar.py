@@ -42,7 +42,6 @@ def holiday_shares(week_end: dt.date) -> tuple[float, ...]:
 def holiday_starts(year: int) -> np.ndarray:
     """Christmas, New Year, Thanksgiving in the US, and the lunar new year."""
     thanksgiving = np.busday_offset(f"{year}-11", 3, roll="forward", weekmask="Thu")
+    its_eve = thanksgiving - np.timedelta64(1, "D")
     lunar = country_holidays("SG", years=year, observed=False, language="en_US").get_named("Chinese New Year")
-    return np.array(
-        [f"{year}-12-24", f"{year}-12-29", thanksgiving - 1, min(lunar, default="NaT")], "datetime64[D]"
-    )
+    return np.array([f"{year}-12-24", f"{year}-12-29", its_eve, min(lunar, default="NaT")], "datetime64[D]")

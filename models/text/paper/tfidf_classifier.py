@@ -97,7 +97,7 @@ def calibrate(examples: Sequence[Example], held_out: np.ndarray) -> np.ndarray:
     judged = [at for at, e in enumerate(examples) if e.outbreak is not None and e.reading.sentences]
     outbreaks = [examples[at].outbreak for at in judged]
     if len(set(outbreaks)) == 2:
-        fitted = LogisticRegression(C=10, class_weight="balanced").fit(best[judged, None], outbreaks)
+        fitted = LogisticRegression(alpha=0.1, class_weight="balanced").fit(best[judged, None], outbreaks)
         if fitted.coef_.item() > 0:
             return np.array([fitted.coef_.item(), fitted.intercept_.item()])
     return np.array([1.0, 0.0])
