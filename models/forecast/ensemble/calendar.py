@@ -25,10 +25,12 @@ def holiday_terms(dates: pd.DatetimeIndex, step: int) -> np.ndarray:
     """The share of each holiday in each week, and in the week `step` later. A model learns from these
     whether a holiday matters to its series.
     """
-    ends = dates.to_numpy().astype("datetime64[D]").tolist()
-    return np.array(
-        [holiday_shares(end) + holiday_shares(end + dt.timedelta(weeks=int(step))) for end in ends]
-    )
+    return terms_of_weeks(tuple(dates.to_numpy().astype("datetime64[D]").tolist()), int(step)).copy()
+
+
+@functools.lru_cache(32)  # Every place of a week asks for the same.
+def terms_of_weeks(ends: tuple[dt.date, ...], step: int) -> np.ndarray:
+    return np.array([holiday_shares(end) + holiday_shares(end + dt.timedelta(weeks=step)) for end in ends])
 
 
 @functools.cache

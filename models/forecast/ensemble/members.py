@@ -85,9 +85,11 @@ def booster(week: Week, options: ForecastOptions, fits: FitCache, with_history: 
 def signalled(week: Week, options: ForecastOptions) -> np.ndarray:
     panel, steps = week.memo(panel_of), steps_of(options)
     changes = np.full((2, len(steps), len(panel.places)), np.nan)
+    if week.known.covariates.empty:
+        return changes
     for name, place in week.known.places.items():
-        if len(place.covariates):
+        signals = place.weekly_signals(min(COVARIATE_WEEKS, len(panel.dates)))
+        if signals.size:
             column = panel.places.index(name)
-            signals = place.weekly_signals(min(COVARIATE_WEEKS, len(panel.dates)))
             changes[..., column] = with_signals(panel, column, signals, steps, options.delay)
     return changes
