@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import sys
 from functools import cache
 
 
@@ -9,4 +10,10 @@ from functools import cache
 def collect_garbage_seldom() -> None:
     """The libraries and the gazetteer are millions of lasting objects, and each full collection walks all."""
     gc.set_threshold(100_000, 20, 100)
-    atexit.register(gc.freeze)  # Python collects several times more as it shuts down.
+    atexit.register(spare_last_collections)
+
+
+def spare_last_collections() -> None:
+    """Python collects several times more as it shuts down. Without that, triton prints a list of leaks."""
+    if "triton" not in sys.modules:
+        gc.freeze()

@@ -48,13 +48,13 @@ def count_retractions(connection: sa.Connection) -> int:
 
 
 def write_tally(home: Home, connection: sa.Connection) -> None:
-    if count := count_retractions(connection):
-        home.archive.write(tally_path(home), str(count).encode())
+    home.archive.write(tally_path(home), str(count_retractions(connection)).encode())
 
 
 def require_up_to_date(home: Home, connection: sa.Connection) -> None:
     has_later_load = home.archive.size(entry_path(home, last_load_id(connection) + 1)) is not None
-    if has_later_load or int(home.archive.read(tally_path(home)) or 0) > count_retractions(connection):
+    tally = home.archive.read(tally_path(home)) or b"0"
+    if has_later_load or not tally.isdigit() or int(tally) > count_retractions(connection):
         raise BehindArchive
 
 

@@ -61,25 +61,29 @@ def rebuild(home: Home, skipped: Collection[int] = ()) -> int:
 
 
 def copy_journal(home: Home, connection: sa.Connection) -> set[int]:
-    """Returns the loads that neither it nor the warehouse has."""
+    """Of an entry and a row, the later stands. Returns the loads that have neither."""
     own, last = {load.id: load for load in connection.execute(sa.select(loads))}, last_load_id(connection)
-    entered = set()
+    entered, outdated = set(), set()
     for load, cells in journal.read_entries(home):
         entered.add(load_id := load["id"])
         if load_id not in own:
             connection.execute(loads.insert().values(load | {"in_journal": True}))
         elif own[load_id].arrived_at != load["arrived_at"]:
             raise TocsinError(f"The archive is another warehouse's: they differ on load {load_id}.")
-        elif own[load_id].in_journal or is_later(load, cells, own[load_id], last):
+        elif is_later(load, cells, own[load_id], last):
             connection.execute(loads.update().filter_by(id=load_id).values(load | {"in_journal": True}))
-        else:  # The warehouse has a change that is yet to be written.
+        else:
+            if (load["status"], cells) != (own[load_id].status, journal.quarantined(connection, load_id)):
+                outdated.add(load_id)
             continue
         # Rows that are there keep their ids, which an operator may be about to release.
         if cells and cells != journal.quarantined(connection, load_id):
             connection.execute(quarantine.delete().filter_by(load_id=load_id))
             connection.execute(quarantine.insert(), cells)
-    for load_id in own.keys() - entered:
+    for load_id in own.keys() - entered | outdated:
         connection.execute(loads.update().filter_by(id=load_id).values(in_journal=False))
+    is_undone = quarantine.c.released_by.in_(sa.select(loads.c.id).filter_by(status="retracted"))
+    connection.execute(quarantine.update().where(is_undone).values(released_by=None))
     return set(range(last + 1, max(entered, default=0))) - entered
 
 

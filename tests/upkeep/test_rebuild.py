@@ -81,3 +81,29 @@ def test_a_gap_in_the_journal_is_named_and_skipping_a_load_takes_its_releases(ho
     command("rebuild", "--skip=1", "--skip=2", "--home", home.path)
     assert export(home, "loads")["status"].tolist() == ["retracted", "retracted"]
     assert export(home, "ili").empty
+
+
+def test_an_older_copy_of_an_entry_does_not_undo_a_retraction_or_a_release(home):
+    load(home, wave().to_csv(index=False) + "2020-01-04,-4\n")
+    wrong = load(home, wave("2025-03-22"))
+    older = {path: path.read_bytes() for path in home.path.glob("archive/journal/*.json")}
+    command("retract", wrong, "--home", home.path)
+    command("quarantine", "release", 1, "--home", home.path)
+    before = inputs_of(home)
+    for path, body in older.items():
+        path.write_bytes(body)
+    command("rebuild", "--home", home.path)
+    assert inputs_of(home) == before
+    (home.path / "warehouse.db").unlink()
+    command("rebuild", "--home", home.path)
+    assert inputs_of(home) == before
+
+
+@pytest.mark.parametrize("tally", [b"1", b"\0"])
+def test_a_rebuild_mends_a_wrong_tally_of_retractions(home, tally):
+    load(home, wave())
+    (home.path / "archive/journal/retractions").write_bytes(tally)
+    with pytest.raises(TocsinError, match="tocsin rebuild"):
+        load(home, wave("2025-03-22"))
+    command("rebuild", "--home", home.path)
+    assert load(home, wave("2025-03-22")) == 2
