@@ -20,8 +20,8 @@ def quantiles_around(
 ) -> np.ndarray:
     """Spread the point on the fourth-root scale, where errors are alike in quiet and busy weeks."""
 
-    def root(values: np.ndarray | float) -> np.ndarray | float:
-        return np.power(values + place.offset, POWER)
+    def root(values: np.ndarray | float) -> np.ndarray:
+        return np.asarray(np.power(values + place.offset, POWER))
 
     errors = np.abs(root(observed) - root(predicted))
     errors = errors[~np.isnan(errors)]
