@@ -3,7 +3,7 @@
 import datetime as dt
 import functools
 import logging
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -129,17 +129,8 @@ class Snapshot:
         first, last = seen[seen > seen[-1] - self._options.window][[0, -1]]
         overdue = len(values) - 1 - last
         steps = np.array(self._options.horizons) + self._options.delay + overdue
-        return Place(values[first : last + 1], steps, functools.partial(self._covariates_of, location))
-
-    @functools.cached_property
-    def _covariate_rows(self) -> dict[Hashable, np.ndarray]:
-        return self.covariates.groupby("location").indices
-
-    def _covariates_of(self, location: str) -> pd.DataFrame:
-        if len(self.series.columns) == 1:
-            return self.covariates
-        rows = [self._covariate_rows.get(name, np.empty(0, int)) for name in (location, EVERYWHERE)]
-        return self.covariates.take(np.union1d(*rows))
+        own_covariates = functools.partial(self.applicable, self.covariates, [location])
+        return Place(values[first : last + 1], steps, own_covariates)
 
 
 def _by_week(facts: pd.DataFrame, end: dt.date) -> pd.DataFrame:
