@@ -14,6 +14,6 @@ def collect_garbage_seldom() -> None:
 
 
 def spare_last_collections() -> None:
-    """Python collects several times more as it shuts down. Without that, triton prints a list of leaks."""
+    """Python collects several times more as it shuts down. triton needs those, or it lists leaks."""
     if "triton" not in sys.modules:
         gc.freeze()

@@ -53,7 +53,7 @@ def parse(file: RawFile) -> pd.DataFrame:
     )
     undated = pd.Series(pd.NaT, given.index, "datetime64[us]")
     rows = fields.assign(
-        key=list(map(key_of, given["reviewer"], given["report_id"], strict=False)),
+        key=list(map(key_of, given["reviewer"], given["report_id"], strict=True)),
         id=given["report_id"],
         content=fields.to_dict("records"),
         date=undated,

@@ -78,7 +78,7 @@ def parse_snapshot(table: Table) -> pd.DataFrame:
         if (column := table.find(name)) and (kept := table.cells[column].isin([wanted, ""])).any():
             table = table.where(kept)
     dated = Dated.of(table)
-    names = map(fluview_name, table.cells[table.require("geo_type")], dated.places, strict=False)
+    names = map(fluview_name, table.cells[table.require("geo_type")], dated.places, strict=True)
     dated = replace(dated, places=pd.Series(list(names), dated.places.index))
     facts = dated.facts({table.require("value"): table.names(table.require("signal"))}, days=7)
     return _without_reissue_dates(facts)

@@ -23,7 +23,7 @@ DOCUMENT_SOURCES = ("news", "labels")
 def parse(file: RawFile) -> pd.DataFrame:
     is_public = carlson.recognises(file)
     entries = carlson.read(file) if is_public else read_documents(file)
-    labelled = list(map(validated, entries, given_labels(file.name, entries), strict=False))
+    labelled = list(map(validated, entries, given_labels(file.name, entries), strict=True))
     rows = document_rows([entry for entry, _ in labelled])
     labels = [found for _, found in labelled]
     return rows.assign(

@@ -388,7 +388,7 @@ def test_a_partial_revert_spares_the_figures_that_it_leaves(current):
 def test_a_slip_mended_after_midnight_is_withdrawn(read):
     times = [dt.datetime(2025, 3, 1), dt.datetime(2025, 3, 2, 23, 50), dt.datetime(2025, 3, 3, 0, 10)]
     boxes = [f"{{{{Infobox outbreak|confirmed_cases={n}}}}}" for n in (1400, 2100, 1500)]
-    assert flags(read(*map(Revision, (1, 2, 3), times, boxes, strict=False))) == {2100: "withdrawn"}
+    assert flags(read(*map(Revision, (1, 2, 3), times, boxes, strict=True))) == {2100: "withdrawn"}
 
 
 @pytest.mark.parametrize(
